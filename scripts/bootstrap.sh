@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+# shellcheck shell=bash
+#
+# Run mmdebstrap with this host's mirror, keys and privileges.
+
+# shellcheck source=scripts/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+
+KEYRINGS=usr/share/keyrings
+
+# Nothing, on a host that is not Debian: mmdebstrap has a default.
+mirror()
+{
+	# shellcheck disable=SC2016 # apt expands it
+	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' |
+		grep -E '^https?:' | sed -n 1p || true
+}
+
+# How the host's apt reaches the network, and how far it trusts the clock.
+apt_settings()
+{
+	echo 'Acquire::Retries "3";'
+	apt-config dump --no-empty Acquire::http Acquire::https \
+		Acquire::Check-Date Acquire::Check-Valid-Until
+}
+
+can_unshare()
+{
+	grep -qsE "^($(id -un)|$EUID):" /etc/subuid &&
+		unshare --map-root-user --mount true 2>/dev/null
+}
+
+# debootstrap_tar SUITE KEYRING OPTION...: the system, as a tar stream.
+debootstrap_tar()
+{
+	local suite=$1 keyring=$2 url=${RONIC_MIRROR:-$(mirror)} line
+	local -a args=("${@:3}" --verbose --format=tar --architectures=amd64)
+
+	while read -r line; do
+		args+=(--aptopt="$line")
+	done < <(apt_settings)
+	args+=(--keyring="$keyring" "$suite" - ${url:+"$url"})
+
+	if ((EUID != 0)) && can_unshare; then
+		mmdebstrap --mode=unshare "${args[@]}"
+	else
+		as_root "make the Debian tree without user namespaces" \
+			mmdebstrap --mode=root "${args[@]}"
+	fi
+}
+
+# bootstrap SUITE DIR OPTION...
+bootstrap()
+{
+	local suite=$1 dir=$2 keys=
+
+	shift 2
+	# Ubuntu's copy of Debian's keys may predate the suite. Each release is
+	# also signed by the key of the one before, so an older copy vouches
+	# for Debian 12's package of keys, and that for Debian 13.
+	if ! compgen -G "/$KEYRINGS/debian-archive-$suite-*" >/dev/null; then
+		keys=$(mktemp -d)
+		chmod 755 "$keys"
+		debootstrap_tar bookworm "/$KEYRINGS/debian-archive-keyring.gpg" \
+			--variant=extract --include=debian-archive-keyring |
+			tar -x -C "$keys" --no-same-owner "./$KEYRINGS"
+		chmod -R a+rX "$keys"
+	fi
+
+	debootstrap_tar "$suite" "$keys/$KEYRINGS/debian-archive-keyring.gpg" "$@" |
+		tar -xp -C "$dir" --no-same-owner --exclude='./dev/*'
+	[[ -z $keys ]] || rm -rf "$keys"
+
+	# Nobody on the host is to gain a privilege from a file in the cache.
+	find "$dir" -type f -perm /6000 -exec chmod ug-s {} +
+	find "$dir" ! -type l -perm /002 -exec chmod o-w {} +
+	# The tree has its own keys; the host's may be at a path that it lacks.
+	sed -i 's/ \[[^]]*\]//' "$dir/etc/apt/sources.list"
+}
