@@ -1,7 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 #
-# qemu.sh SOURCES DIR: compile stock QEMU from DIR/src into DIR/obj.
+# qemu.sh SOURCES DIR: compile stock QEMU, and keep what it takes to compile
+# one more device and link it in:
+#
+#   stock.o, libqemuutil.a  the emulator
+#   include/                its generated headers
+#   cflags                  the flags of a PCI device
 
 set -euo pipefail
 
@@ -23,3 +28,24 @@ cd "$out/obj"
 	--disable-download --disable-docs --disable-install-blobs \
 	--with-pkgversion=ronic
 ninja qemu-system-x86_64
+
+# ninja_inputs TARGET: the objects that TARGET is made from.
+ninja_inputs()
+{
+	ninja -t query "$1" | sed -n 's/^ *\([^ |]*\.o\)$/\1/p'
+}
+
+ninja_inputs qemu-system-x86_64 >objects
+ld -r -o "$out/stock.o" @objects
+ninja_inputs libqemuutil.a >objects
+ar rcs "$out/libqemuutil.a" @objects
+
+rsync -rm --include='*/' --include='*.h' --exclude='*' . "$out/include"
+
+ninja -t commands -s libcommon.a.p/hw_pci-bridge_gen_pcie_root_port.c.o |
+	sed -E -e 's/^cc //; s/ -MD .*//; s/ -fdiagnostics-color=\w+//' \
+		-e 's/ (-I|-iquote |-isystem )[^/ ][^ ]*//g' \
+		-e "s|$out/src|$1/qemu|g" >"$out/cflags"
+
+cd "$out"
+rm -rf obj src

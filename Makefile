@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+#
+# What runs on the host. Compiling happens in a Debian 13 tree, by the rules
+# in scripts/mk/. See docs/building.md.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+# One goal at a time; each runs JOBS compilers.
+.NOTPARALLEL:
+
+JOBS ?= $(shell nproc)
+
+# These reach the scripts through the environment, where they stay text.
+export T PROFILE SEED FILES RONIC_CACHE RONIC_MIRROR
+
+compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
+
+.PHONY: all qemu driver provider tools selftests unit
+.PHONY: demo test bench lint clean distclean help
+
+all:
+	@scripts/setup qemu rdma-core siw
+	@$(compile) all
+	@[ ! -e scripts/guest-image ] || scripts/guest-image build
+	@[ ! -e scripts/guest-initramfs ] || scripts/guest-initramfs build
+
+# The cached step that each part needs.
+qemu: step := qemu
+provider: step := rdma-core
+selftests: step := sources
+driver tools unit: step := tree
+
+qemu driver provider tools selftests unit:
+	@scripts/setup $(step)
+	@$(compile) $@
+
+demo bench: all
+	@scripts/$@.sh
+
+test: all
+	@[ -n "$$PROFILE" ] || $(compile) unit
+	@scripts/test.sh
+
+lint:
+	@scripts/setup sources
+	@set -f; scripts/in-tree scripts/lint.sh $$FILES
+
+clean:
+	rm -rf build
+
+distclean: clean
+	@scripts/setup --remove
+
+define help
+make demo       build, boot a guest and show ronic at work
+make test       build and run every test
+                  T=NAME[,NAME]  only these tests
+                  PROFILE=NAME   only under inorder, typical or hostile
+                  SEED=N         with this seed for the device
+make bench      measure ronic beside rxe and siw
+make lint       check style, scripts and licence tags
+                  FILES='A B'    only these files or directories
+make            build everything that ronic-vm needs, into build/
+make PART       build qemu, driver, provider, tools, selftests or unit
+make clean      remove build/
+make distclean  remove build/ and the cache, which all checkouts share
+
+V=1             show the commands
+JOBS=N          run N compilers at once (default: one for each core)
+RONIC_CACHE     where slow results are kept (default: ~/.cache/ronic)
+RONIC_MIRROR    the Debian mirror (default: this host's)
+endef
+
+help:
+	@:$(info $(help))

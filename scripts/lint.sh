@@ -1,0 +1,110 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+#
+# lint.sh [PATH...]: check these files and directories, or all the source.
+# Runs in the Debian tree.
+
+set -euo pipefail
+shopt -s nullglob
+cd "$(dirname "$0")/.."
+
+sources=$(readlink build/cache/sources)
+sources=${sources#../tree}
+
+# The kernel's rules that make no sense outside the kernel.
+USER_SPACE_IGNORES=(
+	# They ask for a helper that only the kernel has.
+	ARRAY_SIZE BIT_MACRO PREFER_KERNEL_TYPES
+	PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_FALLTHROUGH
+	PREFER_ETHER_ADDR_COPY PREFER_ETHER_ADDR_EQUAL
+	STRCPY STRLCPY STRNCPY SSCANF_TO_KSTRTO
+	# Libraries name their own types: GString, PRIx64.
+	CAMELCASE
+)
+
+checkpatch()
+{
+	# Without a tree, checkpatch cannot judge SPDX tags; check_tags does.
+	xargs -r -d '\n' -n 4 -P "$(nproc)" \
+		perl "$sources/linux/scripts/checkpatch.pl" --no-tree --strict \
+		--terse --no-summary --show-types --file "$@"
+}
+
+check_kernel_c()
+{
+	grep -E '^(driver|selftests/kmod)/.*\.[ch]$|Kconfig$' "$list" | checkpatch
+}
+
+check_user_c()
+{
+	grep -E '\.[ch]$' "$list" |
+		grep -vE '^(driver|selftests/kmod|qemu-device/qemu)/' |
+		checkpatch --ignore "$(IFS=,; echo "${USER_SPACE_IGNORES[*]}")"
+}
+
+check_qemu_c()
+{
+	grep -E '^qemu-device/qemu/(.*\.[ch]|trace-events)$' "$list" |
+		xargs -r -d '\n' perl "$sources/qemu/scripts/checkpatch.pl" \
+			--no-tree --terse --no-summary --strict --quiet --file
+}
+
+check_shell()
+{
+	local file
+
+	while read -r file; do
+		if [[ $file == *.sh ]] || head -n 1 "$file" | grep -qE '^#!.*sh$'
+		then
+			echo "$file"
+		fi
+	done <"$list" | xargs -r -d '\n' shellcheck --external-sources \
+		--source-path=SCRIPTDIR --format=gcc
+}
+
+check_sparse()
+{
+	grep -qE '^driver/.*\.[ch]$' "$list" && [[ -e driver/Kbuild ]] || return 0
+	make -f scripts/mk/build.mk -j"$(nproc)" sparse
+}
+
+check_tags()
+{
+	local either='GPL-2\.0-or-later OR BSD-2-Clause'
+	local uapi='\(GPL-2\.0-or-later WITH Linux-syscall-note\) OR BSD-2-Clause'
+	local file allowed status=0
+
+	while read -r file; do
+		case $file in
+		LICENSES/*) continue ;;
+		qemu-device/qemu/*) allowed='GPL-2\.0-or-later' ;;
+		driver/*) allowed="$either|$uapi" ;;
+		selftests/*) allowed="$either|GPL-2\.0-only" ;;
+		*) allowed=$either ;;
+		esac
+		head -n 15 "$file" | grep -qE \
+			"SPDX-License-Identifier: \(?($allowed)\)?( \*/| -->)?$" &&
+			continue
+		echo "$file:1: its SPDX tag must be ${allowed//\\/}"
+		status=1
+	done <"$list"
+	return "$status"
+}
+
+(($#)) || set -- .ci .gitignore COPYING Kbuild Kconfig Makefile ./*.md ./*/
+list=$(mktemp)
+trap 'rm "$list"' EXIT
+for path; do
+	path=$(realpath -m --relative-base=. -- "$path")
+	[[ -e $path ]] || { echo "lint: there is no $path" >&2; exit 2; }
+	[[ $path == build ]] || find "$path" -type f ! -name '*~' ! -name '.*.sw?'
+done >"$list"
+
+# A check that finds no file of its kind has nothing to complain of.
+set +o pipefail
+status=0
+for check in tags shell qemu_c kernel_c user_c sparse; do
+	"check_$check" || status=1
+done
+((status)) || echo "lint: $(wc -l <"$list") files are clean"
+exit "$status"
