@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+/*
+ * Failing, waiting, files and commands.
+ */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib.h"
+
+#define NSEC_PER_SEC	1000000000ULL
+#define SPINS		5000
+
+void fail_at(const char *file, int line, const char *format, ...)
+{
+	static bool failing;
+	int error = errno;
+	va_list args;
+
+	fprintf(stderr, "# %s:%d: ", file, line);
+	errno = error;
+	va_start(args, format);
+	vfprintf(stderr, format, args);
+	va_end(args);
+	fputc('\n', stderr);
+
+	/* The fixture's teardown will not run. */
+	if (!failing) {
+		failing = true;
+		settings_restore();
+	}
+	_exit(EXIT_FAILURE);
+}
+
+void check_0(const char *file, int line, const char *call, int ret)
+{
+	if (ret)
+		fail_at(file, line, "%s: %s", call,
+			strerror(ret == -1 ? errno : abs(ret)));
+}
+
+uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+bool keep_waiting(struct waiter *waiter)
+{
+	/* A wait that is slow to go round must not spin for long either. */
+	if (++waiter->spins % 64 && waiter->spins < SPINS)
+		return true;
+	if (!waiter->deadline)
+		waiter->deadline = now_ns() + PATIENCE_S * NSEC_PER_SEC;
+	/* The device may need the host core that this CPU is spinning on. */
+	if (waiter->spins >= SPINS)
+		usleep(50);
+	return now_ns() < waiter->deadline;
+}
+
+char *format(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	must(vasprintf(&text, format, args) >= 0);
+	va_end(args);
+	return text;
+}
+
+static char *read_all(FILE *file)
+{
+	char *text = NULL;
+	size_t size = 0;
+	ssize_t len = getdelim(&text, &size, '\0', file);
+
+	must(!ferror(file));
+	if (len <= 0)
+		*text = '\0';
+	else if (text[len - 1] == '\n')
+		text[len - 1] = '\0';
+	return text;
+}
+
+char *read_file(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text;
+
+	if (!file)
+		fail("%s: %m", path);
+	text = read_all(file);
+	fclose(file);
+	return text;
+}
+
+char *run(const char *format, ...)
+{
+	char *command, *output;
+	va_list args;
+	FILE *pipe;
+
+	va_start(args, format);
+	must(vasprintf(&command, format, args) >= 0);
+	va_end(args);
+
+	pipe = must(popen(command, "re"));
+	output = read_all(pipe);
+	if (pclose(pipe))
+		fail("'%s' failed: %s", command, output);
+	free(command);
+	return output;
+}
+
+int write_file(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	int error;
+
+	if (fd < 0)
+		return errno;
+	error = write(fd, text, strlen(text)) < 0 ? errno : 0;
+	close(fd);
+	return error;
+}
