@@ -24,9 +24,11 @@ apt_settings()
 		Acquire::Check-Date Acquire::Check-Valid-Until
 }
 
+NO_USERNS="make the Debian tree without user namespaces"
+
 can_unshare()
 {
-	grep -qsE "^($(id -un)|$EUID):" /etc/subuid &&
+	((EUID != 0)) && grep -qsE "^($(id -un)|$EUID):" /etc/subuid &&
 		unshare --map-root-user --mount true 2>/dev/null
 }
 
@@ -41,11 +43,10 @@ debootstrap_tar()
 	done < <(apt_settings)
 	args+=(--keyring="$keyring" "$suite" - ${url:+"$url"})
 
-	if ((EUID != 0)) && can_unshare; then
+	if can_unshare; then
 		mmdebstrap --mode=unshare "${args[@]}"
 	else
-		as_root "make the Debian tree without user namespaces" \
-			mmdebstrap --mode=root "${args[@]}"
+		as_root "$NO_USERNS" mmdebstrap --mode=root "${args[@]}"
 	fi
 }
 

@@ -35,6 +35,11 @@ key()
 # tools, so it lives inside, and goes when the tree goes.
 TREE=$RONIC_CACHE/tree-$(key "$TOP"/scripts/steps/tree.{sh,packages})
 
+# A prefix that runs one of the tree's programs on the host.
+# shellcheck disable=SC2034 # for the scripts that source this
+TREE_LOADER=("$TREE/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"
+	--library-path "$TREE/usr/lib/x86_64-linux-gnu")
+
 # as_root WHY COMMAND...
 as_root()
 {
@@ -44,7 +49,8 @@ as_root()
 	if ((EUID == 0)); then
 		"$@"
 	elif command -v sudo >/dev/null; then
-		sudo -p "[sudo] password for %p, to $why: " "$@"
+		sudo --preserve-env=http_proxy,https_proxy,no_proxy,TMPDIR \
+			-p "[sudo] password for %p, to $why: " "$@"
 	else
 		die "root is needed to $why, and there is no sudo: run as root"
 	fi

@@ -25,14 +25,15 @@ USER_SPACE_IGNORES=(
 checkpatch()
 {
 	# Without a tree, checkpatch cannot judge SPDX tags; check_tags does.
-	xargs -r -d '\n' -n 4 -P "$(nproc)" \
+	# Nor is there a git here for it to ask about the files.
+	GIT_DIR=/nonexistent xargs -r -d '\n' -n 4 -P "$(nproc)" \
 		perl "$sources/linux/scripts/checkpatch.pl" --no-tree --strict \
 		--terse --no-summary --show-types --file "$@"
 }
 
 check_kernel_c()
 {
-	grep -E '^(driver|selftests/kmod)/.*\.[ch]$|Kconfig$' "$list" | checkpatch
+	grep -E '^(driver|selftests/kmod)/(.*\.[ch]|Kconfig)$' "$list" | checkpatch
 }
 
 check_user_c()
@@ -103,8 +104,11 @@ done >"$list"
 # A check that finds no file of its kind has nothing to complain of.
 set +o pipefail
 status=0
-for check in tags shell qemu_c kernel_c user_c sparse; do
-	"check_$check" || status=1
-done
+check_tags || status=1
+check_shell || status=1
+check_qemu_c || status=1
+check_kernel_c || status=1
+check_user_c || status=1
+check_sparse || status=1
 ((status)) || echo "lint: $(wc -l <"$list") files are clean"
 exit "$status"

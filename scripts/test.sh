@@ -108,8 +108,13 @@ done
 rm -rf "$LOGS"
 mkdir -p "$LOGS"
 
+# The sanitizers need /proc, which the tree lacks where nothing can be mounted.
+native=(limited scripts/in-tree)
+if ((${#unit[@]})) && ! scripts/in-tree test -d /proc/self; then
+	native=(limited "${TREE_LOADER[@]}")
+fi
 for test in "${unit[@]}"; do
-	run "unit/$(short_name "$test")" limited scripts/in-tree \
+	run "unit/$(short_name "$test")" "${native[@]}" \
 		"build/unit/$(basename "$test" .c)" --tap --keep-going
 done
 
