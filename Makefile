@@ -10,7 +10,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 JOBS ?= $(shell nproc)
 
 # These reach the scripts through the environment, where they stay text.
-export T PROFILE SEED FILES RONIC_CACHE RONIC_MIRROR
+export T PROFILE SEED FILES RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
 
 compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
@@ -68,6 +68,7 @@ V=1             show the commands
 JOBS=N          run N compilers at once (default: one for each core)
 RONIC_CACHE     where slow results are kept (default: ~/.cache/ronic)
 RONIC_MIRROR    the Debian mirror (default: this host's)
+RONIC_KEYRING   Debian's archive keys (default: this host's)
 endef
 
 help:

@@ -6,7 +6,7 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
-KEYRINGS=usr/share/keyrings
+KEYRING=${RONIC_KEYRING:-/usr/share/keyrings/debian-archive-keyring.gpg}
 
 # Nothing, on a host that is not Debian: mmdebstrap has a default.
 mirror()
@@ -32,45 +32,26 @@ can_unshare()
 		unshare --map-root-user --mount true 2>/dev/null
 }
 
-# debootstrap_tar SUITE KEYRING OPTION...: the system, as a tar stream.
-debootstrap_tar()
+# bootstrap SUITE DIR OPTION...
+#
+# A release is also signed with the key of the one before, so the keys that
+# Debian 12 and Ubuntu 24.04 ship are new enough for Debian 13.
+bootstrap()
 {
-	local suite=$1 keyring=$2 url=${RONIC_MIRROR:-$(mirror)} line
+	local suite=$1 dir=$2 url=${RONIC_MIRROR:-$(mirror)} line
 	local -a args=("${@:3}" --verbose --format=tar --architectures=amd64)
 
 	while read -r line; do
 		args+=(--aptopt="$line")
 	done < <(apt_settings)
-	args+=(--keyring="$keyring" "$suite" - ${url:+"$url"})
+	args+=(--keyring="$KEYRING" "$suite" - ${url:+"$url"})
 
+	# Through tar, so that the files end up the caller's whoever made them.
 	if can_unshare; then
 		mmdebstrap --mode=unshare "${args[@]}"
 	else
 		as_root "$NO_USERNS" mmdebstrap --mode=root "${args[@]}"
-	fi
-}
-
-# bootstrap SUITE DIR OPTION...
-bootstrap()
-{
-	local suite=$1 dir=$2 keys=
-
-	shift 2
-	# Ubuntu's copy of Debian's keys may predate the suite. Each release is
-	# also signed by the key of the one before, so an older copy vouches
-	# for Debian 12's package of keys, and that for Debian 13.
-	if ! compgen -G "/$KEYRINGS/debian-archive-$suite-*" >/dev/null; then
-		keys=$(mktemp -d)
-		chmod 755 "$keys"
-		debootstrap_tar bookworm "/$KEYRINGS/debian-archive-keyring.gpg" \
-			--variant=extract --include=debian-archive-keyring |
-			tar -x -C "$keys" --no-same-owner "./$KEYRINGS"
-		chmod -R a+rX "$keys"
-	fi
-
-	debootstrap_tar "$suite" "$keys/$KEYRINGS/debian-archive-keyring.gpg" "$@" |
-		tar -xp -C "$dir" --no-same-owner --exclude='./dev/*'
-	[[ -z $keys ]] || rm -rf "$keys"
+	fi | tar -xp -C "$dir" --no-same-owner --exclude='./dev/*'
 
 	# Nobody on the host is to gain a privilege from a file in the cache.
 	find "$dir" -type f -perm /6000 -exec chmod ug-s {} +

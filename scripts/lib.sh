@@ -89,12 +89,15 @@ explain_failure()
 	if grep -q 'No space left on device' "$log"; then
 		say "the disk is full: free some, or point RONIC_CACHE and" \
 			"TMPDIR at a disk with 4 GB"
+	elif grep -qE 'NO_PUBKEY|Missing key' "$log"; then
+		say "this host's Debian keys are too old: upgrade the package" \
+			"debian-archive-keyring, or set RONIC_KEYRING"
 	elif grep -qE 'Failed to fetch|(not resolve|failure resolving)' "$log"
 	then
 		say "the Debian archive is out of reach: check the network," \
 			"set RONIC_MIRROR, or restore a saved RONIC_CACHE"
 	fi
-	die "$title failed; the whole log is $log"
+	die "failed: $title; the whole log is $log"
 }
 
 # cached DIR TITLE COMMAND...

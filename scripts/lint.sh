@@ -22,13 +22,21 @@ USER_SPACE_IGNORES=(
 	CAMELCASE
 )
 
+# checkpatch learns mixed-case names from a kernel's include/, and caches them
+# in its working directory. Give it one of its own, with the cache filled in.
+prepare_checkpatch()
+{
+	mkdir -p "$work/root/include"
+	ln -s "$PWD"/* "$work/root"
+	echo _Static_assert >"$work/root/.checkpatch-camelcase.date.0"
+}
+
+# Without a tree, checkpatch does not judge SPDX tags; check_tags does.
 checkpatch()
 {
-	# Without a tree, checkpatch cannot judge SPDX tags; check_tags does.
-	# Nor is there a git here for it to ask about the files.
-	GIT_DIR=/nonexistent xargs -r -d '\n' -n 4 -P "$(nproc)" \
-		perl "$sources/linux/scripts/checkpatch.pl" --no-tree --strict \
-		--terse --no-summary --show-types --file "$@"
+	env -C "$work/root" xargs -r -d '\n' -n 4 -P "$(nproc)" \
+		perl "$sources/linux/scripts/checkpatch.pl" --no-tree --root=. \
+		--strict --terse --no-summary --show-types --file "$@"
 }
 
 check_kernel_c()
@@ -93,8 +101,11 @@ check_tags()
 }
 
 (($#)) || set -- .ci .gitignore COPYING Kbuild Kconfig Makefile ./*.md ./*/
-list=$(mktemp)
-trap 'rm "$list"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+prepare_checkpatch
+
+list=$work/files
 for path; do
 	path=$(realpath -m --relative-base=. -- "$path")
 	[[ -e $path ]] || { echo "lint: there is no $path" >&2; exit 2; }
@@ -110,5 +121,5 @@ check_qemu_c || status=1
 check_kernel_c || status=1
 check_user_c || status=1
 check_sparse || status=1
-((status)) || echo "lint: $(wc -l <"$list") files are clean"
+((status)) || echo "lint: clean, $(wc -l <"$list") checked"
 exit "$status"

@@ -128,7 +128,7 @@ if ((${#guest[@]})); then
 		options+=(--test "$test")
 	done
 	for profile in "${profiles[@]}"; do
-		run "guest/$profile" build/ronic-vm --profile "$profile" \
+		run "guest/$profile" build/ronic-vm --profile "$profile" --nics 2 \
 			${SEED:+--seed "$SEED"} --timeout "$TIMEOUT" -- \
 			scripts/run-selftests.sh "${options[@]}"
 	done
