@@ -38,6 +38,8 @@ tool_inputs = $(call inputs,user,userspace/tools/$*) $(O)/user/libsettings.a
 $(STATIC_TOOLS:%=build/%): build/%: $$(tool_inputs)
 	$(call link,$(GLIB_LIBS) $(STATIC))
 
+build/ronic-vm: $(O)/user/userspace/tools/ronic-init/protocol.o
+
 $(GUEST_TOOLS:%=$(GUEST)/bin/%): $(GUEST)/bin/%: $$(tool_inputs)
 	$(call link,$(GUEST_LIBS))
 

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+/*
+ * ronic-init: sets a guest up, runs the launcher's command and reports back.
+ * Under other names it is one of the guest's small helpers.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "init.h"
+
+static void tell(enum msg_type type, const void *data, size_t len)
+{
+	if (!msg_send(launcher, type, data, len))
+		die("cannot reach the launcher: %m");
+}
+
+static bool open_port(const char *unused)
+{
+	/* The only port, on whichever virtio device. */
+	for (int i = 0; i < 4 && launcher < 0; i++)
+		launcher = open(format("/dev/vport%dp1", i), O_RDWR | O_CLOEXEC);
+	return launcher >= 0;
+}
+
+static void add_share(struct plan *plan, const char *path, bool read_only)
+{
+	plan->shares = resize(plan->shares, plan->nr_shares + 1,
+			      sizeof(*plan->shares));
+	plan->shares[plan->nr_shares++] = (struct share){
+		.path = format("%s", path),
+		.read_only = read_only,
+	};
+}
+
+static void receive_plan(struct plan *plan)
+{
+	static struct msg msg;
+
+	if (!eventually(open_port, NULL, 30))
+		die("there is no serial port to the launcher");
+	tell(MSG_HELLO, NULL, 0);
+
+	while (msg_recv(launcher, &msg)) {
+		switch (msg.hdr.type) {
+		case MSG_ARG:
+			strings_add(&plan->argv, msg.data);
+			break;
+		case MSG_ENV:
+			strings_add(&plan->env, msg.data);
+			break;
+		case MSG_SHARE_RW:
+		case MSG_SHARE_RO:
+			add_share(plan, msg.data, msg.hdr.type == MSG_SHARE_RO);
+			break;
+		case MSG_CWD:
+			plan->cwd = format("%s", msg.data);
+			break;
+		case MSG_CONFIG:
+			memcpy(&plan->config, msg.data, sizeof(plan->config));
+			return;
+		}
+	}
+	die("the launcher hung up");
+}
+
+static bool all_reaped(const char *unused)
+{
+	pid_t pid;
+
+	do {
+		pid = waitpid(-1, NULL, WNOHANG);
+	} while (pid > 0);
+	return pid < 0;
+}
+
+/*
+ * What is still running may hold unwritten files, and RDMA objects whose
+ * release is part of the run: a warning from the driver there counts too.
+ */
+static void stop(void)
+{
+	int taint;
+
+	kill(-1, SIGKILL);
+	eventually(all_reaped, NULL, 2);
+	sync();
+
+	taint = atoi(read_file("/proc/sys/kernel/tainted"));
+	tell(MSG_STOPPED, &taint, sizeof(taint));
+}
+
+static void __noreturn init_main(void)
+{
+	struct plan plan = {};
+
+	setenv("PATH", GUEST_PATH, 1);
+	mount_early();
+	receive_plan(&plan);
+	load_boot_modules();
+	enter_root();
+	set_up_system(&plan);
+	set_up_network(&plan);
+	mount_shares(&plan);
+	if (plan.config.size > 1)
+		start_rsh_server(&plan);
+	tell(MSG_READY, NULL, 0);
+
+	if (!job_serve(launcher, &plan, false))
+		die("the launcher hung up");
+	stop();
+	for (;;)
+		pause();
+}
+
+int main(int argc, char **argv)
+{
+	const char *name = program_invocation_short_name;
+
+	if (!strcmp(name, "init") && getpid() == 1)
+		init_main();
+	if (!strcmp(name, "ronic-core"))
+		return core_main(argc, argv);
+	if (!strcmp(name, "ronic-net-up"))
+		return net_up_main(argc, argv);
+	if (!strcmp(name, "ronic-rsh") || !strcmp(name, "ssh"))
+		return rsh_main(argc, argv);
+	die("only a guest of ronic-vm runs this program");
+}

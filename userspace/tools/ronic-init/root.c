@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+/*
+ * From the initramfs to the guest's file system: the read-only disks, of which
+ * the first is Debian and any other a layer of packages, under a tmpfs that
+ * takes the writes. The host's directories come on top.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/mount.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "init.h"
+
+/*
+ * Reads and writes go straight to the host, so that it and other guests see
+ * them at once. Only mappings use the page cache.
+ */
+#define OPTIONS_9P "trans=virtio,version=9p2000.L,msize=512000,access=client," \
+		   "cache=mmap,directio,noxattr"
+
+static void mount_at(const char *dir, const char *type, const char *source,
+		     unsigned long flags, const char *options)
+{
+	make_dirs(dir);
+	if (mount(source, dir, type, flags, options))
+		die("cannot mount %s at %s: %m", source, dir);
+}
+
+static void mount_virtual(const char *dir, const char *type,
+			  const char *options)
+{
+	mount_at(dir, type, type, 0, options);
+}
+
+void mount_early(void)
+{
+	mount_virtual("/dev", "devtmpfs", NULL);
+}
+
+void load_module(const char *path, const char *parameters)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	/* ENODEV is from code for a feature that this CPU lacks. */
+	if (fd < 0 ||
+	    (syscall(SYS_finit_module, fd, parameters, 0) && errno != ENODEV))
+		die("cannot load %s: %m", path);
+	close(fd);
+}
+
+void load_boot_modules(void)
+{
+	glob_t modules;
+
+	if (glob("/modules/*.ko", 0, NULL, &modules))
+		die("the initramfs has no modules");
+
+	for (size_t i = 0; i < modules.gl_pathc; i++) {
+		load_module(modules.gl_pathv[i], "");
+		unlink(modules.gl_pathv[i]);
+	}
+	globfree(&modules);
+}
+
+/* Returns overlayfs's list of lower directories, the topmost first. */
+static const char *mount_disks(void)
+{
+	const char *lower = NULL;
+	glob_t disks;
+
+	if (glob("/dev/vd?", 0, NULL, &disks))
+		die("there is no root disk");
+
+	for (size_t i = 0; i < disks.gl_pathc; i++) {
+		const char *dir = format("/disk%zu", i);
+
+		mount_at(dir, "erofs", disks.gl_pathv[i], MS_RDONLY, NULL);
+		lower = lower ? format("%s:%s", dir, lower) : dir;
+	}
+	globfree(&disks);
+	return lower;
+}
+
+static void copy_self(const char *path)
+{
+	int out = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0755);
+	int in = open("/init", O_RDONLY | O_CLOEXEC);
+	struct stat st;
+
+	if (fstat(in, &st) || sendfile(out, in, NULL, st.st_size) != st.st_size)
+		die("cannot write %s: %m", path);
+	close(in);
+	close(out);
+}
+
+static void mount_system(void)
+{
+	mount_virtual("/proc", "proc", NULL);
+	mount_virtual("/sys", "sysfs", NULL);
+	mount_virtual("/sys/fs/cgroup", "cgroup2", NULL);
+	mount_virtual("/sys/kernel/config", "configfs", NULL);
+	mount_virtual("/sys/kernel/debug", "debugfs", NULL);
+	mount_virtual("/sys/kernel/tracing", "tracefs", NULL);
+	mount_virtual("/dev", "devtmpfs", NULL);
+	mount_virtual("/dev/hugepages", "hugetlbfs", "mode=1777");
+	mount_virtual("/dev/pts", "devpts", "gid=5,mode=620,ptmxmode=666");
+	mount_virtual("/dev/shm", "tmpfs", NULL);
+	mount_virtual("/run", "tmpfs", "mode=755");
+	mount_virtual("/tmp", "tmpfs", NULL);
+	mount_at(PRODUCTS, "9p", TAG_PRODUCTS, MS_RDONLY,
+		 "trans=virtio,version=9p2000.L,msize=512000,cache=loose");
+}
+
+void enter_root(void)
+{
+	mount_virtual("/writes", "tmpfs", NULL);
+	make_dirs("/writes/upper");
+	make_dirs("/writes/work");
+	mount_virtual("/new", "overlay",
+		      format("lowerdir=%s,upperdir=/writes/upper,workdir=/writes/work",
+			     mount_disks()));
+	copy_self("/new/usr/libexec/ronic-init");
+
+	/*
+	 * The kernel's threads share our root directory, so from here on it
+	 * finds modprobe.
+	 */
+	if (chdir("/new") || mount(".", "/", NULL, MS_MOVE, NULL) ||
+	    chroot(".") || chdir("/"))
+		die("cannot enter the root file system: %m");
+	mount_system();
+}
+
+/* The launcher sends a directory before those below it. */
+void mount_shares(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_shares; i++)
+		mount_at(plan->shares[i].path, "9p", format(TAG_SHARE, i),
+			 plan->shares[i].read_only ? MS_RDONLY : 0, OPTIONS_9P);
+}

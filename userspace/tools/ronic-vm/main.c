@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "vm.h"
+
+static void G_GNUC_PRINTF(1, 0) vsay(const char *fmt, va_list ap)
+{
+	g_autofree char *text = g_strdup_vprintf(fmt, ap);
+
+	fprintf(stderr, "ronic-vm: %s\n", text);
+}
+
+void say(const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsay(fmt, ap);
+	va_end(ap);
+}
+
+/* Any QEMU that is running dies with us. */
+void die(const char *fmt, ...)
+{
+	va_list ap;
+
+	terminal_release();
+	va_start(ap, fmt);
+	vsay(fmt, ap);
+	va_end(ap);
+	_exit(EXIT_LAUNCHER);
+}
+
+/* The path of something that make has put beside this program. */
+char *product(const char *name)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *dir = NULL;
+	char *path;
+
+	if (!self)
+		die("cannot find this program: is /proc mounted?");
+	dir = g_path_get_dirname(self);
+	path = g_build_filename(dir, name, NULL);
+	if (access(path, R_OK))
+		die("%s: %s; run make", path, g_strerror(errno));
+	return path;
+}
+
+void add_arg(GPtrArray *argv, const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	g_ptr_array_add(argv, g_strdup_vprintf(fmt, ap));
+	va_end(ap);
+}
+
+void make_socket_pair(int ends[2])
+{
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		die("cannot make a socket: %s", g_strerror(errno));
+}
+
+static void print_qemu(unsigned int rank, const char *layer)
+{
+	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
+				    "+,-./:=_";
+	char **argv = qemu_command(rank, layer);
+
+	for (char **arg = argv; *arg; arg++)
+		printf("%s%c", (*arg)[strspn(*arg, plain)] ?
+		       g_shell_quote(*arg) : *arg, arg[1] ? ' ' : '\n');
+}
+
+/* Otherwise a socket of ours could become a closed standard descriptor. */
+static void fill_standard_fds(void)
+{
+	int fd;
+
+	do {
+		fd = open("/dev/null", O_RDWR);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	close(fd);
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+	const char *layer = NULL;
+
+	fill_standard_fds();
+	parse_options(argv);
+
+	if (options.packages->len)
+		layer = make_layer();
+	if (options.no_boot)
+		run_without_boot(layer);
+	if (!options.print_qemu)
+		run_guests(layer);
+
+	for (unsigned int rank = 0; rank < options.guests; rank++)
+		print_qemu(rank, layer);
+	return 0;
+}

@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+/* The launcher's own options. Those of the device are in nic-options.c. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "vm.h"
+
+#define MAX_CPUS	64
+#define MAX_SHARES	12
+#define MIN_MEMORY_MIB	256
+#define MAX_MEMORY_MIB	(512 * 1024)
+#define MAX_TIMEOUT_S	(365 * 24 * 3600)
+
+struct options options = {
+	.cpus = 2,
+	.memory_mib = 2048,
+	.guests = 1,
+	.nics_per_port = 1,
+	.nr_root_ports = 1,
+	.max_payload = 256,
+};
+
+struct unit {
+	const char *suffix;
+	double scale;
+};
+
+#define PARSER(name)							\
+static gboolean name(const char *option, const char *text,		\
+		     gpointer data G_GNUC_UNUSED, GError **err G_GNUC_UNUSED)
+
+static void G_GNUC_NORETURN refuse(const char *option, const char *text,
+				   const char *valid)
+{
+	die("%s: '%s' is not valid; use %s", option, text, valid);
+}
+
+static char *stripped(const char *text)
+{
+	return g_strstrip(g_strdup(text));
+}
+
+static unsigned int number(const char *option, const char *text,
+			   unsigned int min, unsigned int max)
+{
+	guint64 value;
+
+	if (!g_ascii_string_to_unsigned(stripped(text), 10, min, max, &value, NULL))
+		refuse(option, text,
+		       g_strdup_printf("a number from %u to %u", min, max));
+	return value;
+}
+
+/* A number times its unit, or -1. */
+static double quantity(const char *text, const struct unit *unit)
+{
+	char *start = stripped(text), *end;
+	double value = g_ascii_strtod(start, &end);
+
+	if (end == start)
+		return -1;
+	for (g_strchug(end); unit->suffix; unit++)
+		if (!g_ascii_strcasecmp(end, unit->suffix))
+			return value * unit->scale;
+	return -1;
+}
+
+PARSER(parse_cpus)
+{
+	options.cpus = number(option, text, 1, MAX_CPUS);
+	return true;
+}
+
+PARSER(parse_guests)
+{
+	options.guests = number(option, text, 1, MAX_GUESTS);
+	return true;
+}
+
+PARSER(parse_nics)
+{
+	options.nics_per_port = number(option, text, 1, MAX_SWITCH_PORTS);
+	return true;
+}
+
+PARSER(parse_rxe_guest)
+{
+	options.rxe_guests |= 1U << number(option, text, 0, MAX_GUESTS - 1);
+	return true;
+}
+
+PARSER(parse_max_payload)
+{
+	if (!g_regex_match_simple("^(128|256|512)$", stripped(text), G_REGEX_RAW, 0))
+		refuse(option, text, "128, 256 or 512");
+	options.max_payload = atoi(text);
+	return true;
+}
+
+PARSER(parse_memory)
+{
+	static const struct unit units[] = {
+		{ "", 1 }, { "M", 1 }, { "MB", 1 }, { "MiB", 1 },
+		{ "G", 1024 }, { "GB", 1024 }, { "GiB", 1024 }, {}
+	};
+	double mib = quantity(text, units);
+
+	if (!(mib >= MIN_MEMORY_MIB && mib <= MAX_MEMORY_MIB))
+		refuse(option, text, "a size from 256M to 512G");
+	options.memory_mib = mib;
+	return true;
+}
+
+PARSER(parse_timeout)
+{
+	static const struct unit units[] = {
+		{ "", 1 }, { "s", 1 }, { "m", 60 }, { "h", 3600 }, {}
+	};
+	double seconds = quantity(text, units);
+
+	if (!(seconds >= 0 && seconds <= MAX_TIMEOUT_S))
+		refuse(option, text, "a time such as 30, 2.5s, 10m or 1h");
+	options.timeout = seconds ? MAX(seconds * G_USEC_PER_SEC, 1) : 0;
+	return true;
+}
+
+static struct pci_id pci_id(const char *option, const char *text)
+{
+	char *id = stripped(text);
+
+	if (!g_ascii_strcasecmp(id, "default"))
+		return (struct pci_id){};
+
+	/* A bus scan takes these vendors for an empty or unready slot. */
+	if (!g_regex_match_simple("^(?!0000|0001|ffff)[0-9a-f]{4}:[0-9a-f]{4}$",
+				  id, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+		refuse(option, text,
+		       "a vendor and a device ID, such as 8086:6f04, or default");
+	return (struct pci_id){
+		.vendor = strtoul(id, NULL, 16),
+		.device = strtoul(strchr(id, ':') + 1, NULL, 16),
+	};
+}
+
+PARSER(parse_root_port)
+{
+	char **ids = g_strsplit(text, ",", -1);
+
+	options.nr_root_ports = g_strv_length(ids);
+	if (!options.nr_root_ports || options.nr_root_ports > MAX_ROOT_PORTS)
+		refuse(option, text, "1 to " G_STRINGIFY(MAX_ROOT_PORTS) " IDs");
+	for (unsigned int i = 0; ids[i]; i++)
+		options.root_ports[i] = pci_id(option, ids[i]);
+	return true;
+}
+
+PARSER(parse_accel)
+{
+	options.accel = g_ascii_strdown(stripped(text), -1);
+	if (strcmp(options.accel, "kvm") && strcmp(options.accel, "tcg"))
+		refuse(option, text, "kvm or tcg");
+	return true;
+}
+
+PARSER(parse_with)
+{
+	if (!g_regex_match_simple("^[,\\s]*([a-z0-9][a-z0-9+.-]+([,\\s]+|$))+$",
+				  text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+		refuse(option, text, "names of Debian packages, such as fio,nvme-cli");
+
+	for (char **name = g_strsplit_set(text, ", \t\r\n", -1); *name; name++)
+		if (**name)
+			g_ptr_array_add(options.packages,
+					g_ascii_strdown(*name, -1));
+	return true;
+}
+
+/* A name that is not set here stays unset there. */
+PARSER(parse_env)
+{
+	if (!*text || *text == '=')
+		refuse(option, text, "NAME or NAME=VALUE");
+
+	if (strchr(text, '='))
+		add_arg(options.env, "%s", text);
+	else if (g_getenv(text))
+		add_arg(options.env, "%s=%s", text, g_getenv(text));
+	return true;
+}
+
+static bool hides_system(const char *path)
+{
+	return g_regex_match_simple("^/((proc|sys)(/.*)?|dev|etc|run|var|usr(/(s?bin|lib|lib64|libexec|lib/x86_64-linux-gnu))?)?$",
+				    path, G_REGEX_RAW, 0);
+}
+
+/* A later mention of a directory overrides an earlier one. */
+static void add_share(const char *path, bool read_only)
+{
+	struct share new = { g_strdup(path), read_only };
+	unsigned int i;
+
+	for (i = 0; i < options.shares->len; i++) {
+		struct share *old = &g_array_index(options.shares, struct share, i);
+		int order = strcmp(path, old->path);
+
+		if (!order) {
+			*old = new;
+			return;
+		}
+		if (order < 0)
+			break;
+	}
+	g_array_insert_val(options.shares, i, new);
+}
+
+PARSER(parse_share)
+{
+	bool read_only = g_str_has_suffix(text, ":ro");
+	bool has_suffix = read_only || g_str_has_suffix(text, ":rw");
+	char *dir = g_strndup(text, strlen(text) - (has_suffix ? 3 : 0));
+	char *path = g_canonicalize_filename(dir, options.cwd);
+
+	if (!*dir || !g_file_test(path, G_FILE_TEST_IS_DIR))
+		refuse(option, text, "DIR or DIR:ro, where DIR is a directory");
+	if (hides_system(path))
+		die("%s: %s would hide the guest's own", option, path);
+	add_share(path, read_only);
+	return true;
+}
+
+/* As a file name, a value reaches its parser byte for byte. */
+#define VALUE(name, parser, arg, help)					\
+	{ name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parser, help, arg }
+#define FLAG(name, member, help)					\
+	{ name, 0, 0, G_OPTION_ARG_NONE, &options.member, help, NULL }
+
+static const GOptionEntry entries[] = {
+	VALUE("with", parse_with, "PKG[,PKG]", "Add Debian packages (cached)"),
+	VALUE("env", parse_env, "NAME[=VALUE]", "Pass a variable"),
+	VALUE("share", parse_share, "DIR[:ro]", "Share another directory"),
+	FLAG("user", user, "Run COMMAND unprivileged"),
+	FLAG("no-boot", no_boot, "Run COMMAND in the guest's file system, natively"),
+	VALUE("timeout", parse_timeout, "TIME", "Stop COMMAND after TIME (30, 10m, 1h)"),
+	VALUE("cpus", parse_cpus, "N", "CPUs in a guest (2)"),
+	VALUE("memory", parse_memory, "SIZE", "Memory of a guest (2G)"),
+	VALUE("accel", parse_accel, "kvm|tcg", "The accelerator (KVM where it works)"),
+	VALUE("guests", parse_guests, "N", "Run COMMAND in N guests on one network"),
+	VALUE("rxe-guest", parse_rxe_guest, "RANK", "Give that guest rxe instead of ronic"),
+	VALUE("nics", parse_nics, "N", "NICs below a root port, behind one switch"),
+	VALUE("root-port", parse_root_port, "VVVV:DDDD",
+	      "The PCI ID of the root port; a list makes several"),
+	VALUE("max-payload", parse_max_payload, "128|256|512",
+	      "The ports' Max_Payload_Size (256)"),
+	FLAG("ido", ido, "Have the driver enable ID-based ordering"),
+	FLAG("iommu", iommu, "Put the NICs behind an IOMMU"),
+	FLAG("print-qemu", print_qemu, "Print the QEMU command line and stop"),
+	{}
+};
+
+static void G_GNUC_NORETURN refuse_option(const GError *err)
+{
+	GString *names = g_string_new(NULL);
+
+	if (err->code != G_OPTION_ERROR_UNKNOWN_OPTION)
+		die("%s", err->message);
+
+	for (const GOptionEntry *entry = entries; entry->long_name; entry++)
+		g_string_append_printf(names, " --%s", entry->long_name);
+	nic_option_names(names);
+	die("%s; the options are%s --help", err->message, names->str);
+}
+
+static void check_together(void)
+{
+	if (hides_system(options.cwd))
+		die("the current directory is shared, and %s would hide the guest's own: run from another",
+		    options.cwd);
+	if (options.shares->len > MAX_SHARES + 1)
+		die("--share: at most %d directories", MAX_SHARES);
+	options.nics = options.nr_root_ports * options.nics_per_port;
+	if (options.nics > MAX_NICS || options.nics * options.guests > MAX_HOSTS)
+		die("too many NICs: at most %d in a guest, and %d in all",
+		    MAX_NICS, MAX_HOSTS);
+	if (options.rxe_guests >> options.guests)
+		die("--rxe-guest: there is no such guest; use a rank from 0 to %u, or more --guests",
+		    options.guests - 1);
+	if (options.no_boot && (options.print_qemu || options.guests > 1 || options.user))
+		die("--no-boot starts no guest, so it goes with none of --guests, --print-qemu and --user");
+
+	if (!options.accel)
+		options.accel = kvm_works() ? "kvm" : "tcg";
+	else if (!strcmp(options.accel, "kvm") && !kvm_works())
+		die("--accel: KVM does not work here, or /dev/kvm is closed to you; use tcg");
+}
+
+void parse_options(char **argv)
+{
+	GOptionContext *context = g_option_context_new("[-- COMMAND [ARG...]]");
+	char **rest = g_strdupv(argv);
+	GError *err = NULL;
+
+	options.env = g_ptr_array_new();
+	options.packages = g_ptr_array_new();
+	options.shares = g_array_new(false, false, sizeof(struct share));
+	options.cwd = getcwd(NULL, 0);
+	if (!options.cwd)
+		die("cannot find the current directory: %s", g_strerror(errno));
+	add_share(options.cwd, false);
+
+	g_set_prgname("ronic-vm");
+	g_option_context_set_summary(context,
+				     "Boot a guest that has a ronic RDMA NIC, and run COMMAND or a shell in it.\n"
+				     "The current directory is shared at the same path.");
+	g_option_context_set_description(context,
+					 "The exit status is COMMAND's, or 124 after a time-out, 125 if ronic-vm or the\n"
+					 "guest's kernel fails, 126 if COMMAND cannot be run, 127 if it is not found.");
+	g_option_context_set_strict_posix(context, true);
+	g_option_context_set_main_group(context, nic_option_group());
+	g_option_context_add_main_entries(context, entries, NULL);
+	if (!g_option_context_parse_strv(context, &rest, &err))
+		refuse_option(err);
+
+	/* GLib leaves the separator in if something like an option follows it. */
+	rest += g_strcmp0(rest[1], "--") ? 1 : 2;
+	options.command = *rest ? rest : NULL;
+	check_together();
+}
