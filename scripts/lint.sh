@@ -20,6 +20,8 @@ USER_SPACE_IGNORES=(
 	STRCPY STRLCPY STRNCPY SSCANF_TO_KSTRTO
 	# Libraries name their own types: GString, PRIx64.
 	CAMELCASE
+	# The verbs return positive error numbers.
+	USE_NEGATIVE_ERRNO
 )
 
 # checkpatch learns mixed-case names from a kernel's include/, and caches them

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+/*
+ * Finding the device, and contexts. libibverbs answers EOPNOTSUPP to every verb
+ * that no file provides.
+ */
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include <ccan/array_size.h>
+#include <ccan/minmax.h>
+
+#include "ronic.h"
+
+static int ronic_query_device(struct ibv_context *context,
+			      const struct ibv_query_device_ex_input *input,
+			      struct ibv_device_attr_ex *attr, size_t attr_size)
+{
+	struct ib_uverbs_ex_query_device_resp resp = {};
+	size_t resp_size = sizeof(resp);
+	struct ibv_device_attr_ex all;
+	int err;
+
+	if (attr_size < sizeof(attr->orig_attr))
+		return EINVAL;
+
+	/* Only the extended command reaches the driver, and max_cqe can change. */
+	err = ibv_cmd_query_device_any(context, input, &all, sizeof(all), &resp,
+				       &resp_size);
+	if (err)
+		return err;
+
+	snprintf(all.orig_attr.fw_ver, sizeof(all.orig_attr.fw_ver), "%llu",
+		 resp.base.fw_ver);
+	memset(attr, 0, attr_size);
+	memcpy(attr, &all, min(attr_size, sizeof(all)));
+	return 0;
+}
+
+static int ronic_query_port(struct ibv_context *context, u8 port,
+			    struct ibv_port_attr *attr)
+{
+	struct ibv_query_port cmd;
+
+	return ibv_cmd_query_port(context, port, attr, &cmd, sizeof(cmd));
+}
+
+static int ronic_query_rt_values(struct ibv_context *context,
+				 struct ibv_values_ex *values)
+{
+	u8 *doorbells = to_rctx(context)->doorbells;
+
+	if (!check_comp_mask(values->comp_mask, IBV_VALUES_MASK_RAW_CLOCK))
+		return EINVAL;
+
+	if (values->comp_mask) {
+		/* Programs expect the whole count of ticks in tv_nsec. */
+		values->raw_clock.tv_sec = 0;
+		values->raw_clock.tv_nsec = mmio_read64(doorbells + RONIC_DB_CLOCK);
+	}
+	return 0;
+}
+
+static void ronic_free_context(struct ibv_context *context)
+{
+	struct ronic_context *ctx = to_rctx(context);
+
+	ronic_qp_table_destroy(&ctx->qp_table);
+	munmap(ctx->doorbells, RONIC_PAGE_SIZE);
+	verbs_uninit_context(&ctx->vctx);
+	free(ctx);
+}
+
+static const struct verbs_context_ops ronic_context_ops = {
+	.free_context = ronic_free_context,
+	.query_device_ex = ronic_query_device,
+	.query_port = ronic_query_port,
+	.query_rt_values = ronic_query_rt_values,
+};
+
+static int ronic_start_context(struct ronic_context *ctx, u64 doorbell_offset)
+{
+	static const struct verbs_context_ops *const ops[] = {
+		&ronic_context_ops, &ronic_ah_ops, &ronic_cq_ops, &ronic_mr_ops,
+		&ronic_pd_ops, &ronic_poll_ops, &ronic_post_ops, &ronic_qp_ops,
+		&ronic_srq_ops,
+	};
+
+	ctx->doorbells = mmap(NULL, RONIC_PAGE_SIZE, PROT_READ | PROT_WRITE,
+			      MAP_SHARED, ctx->vctx.context.cmd_fd,
+			      doorbell_offset);
+	if (ctx->doorbells == MAP_FAILED)
+		return errno;
+
+	ronic_qp_table_init(&ctx->qp_table);
+	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
+		verbs_set_ops(&ctx->vctx, ops[i]);
+	return 0;
+}
+
+static struct verbs_context *ronic_alloc_context(struct ibv_device *device,
+						 int cmd_fd, void *private_data)
+{
+	struct {
+		struct ib_uverbs_get_context_resp core;
+		struct ronic_ib_alloc_ucontext_resp drv;
+	} resp = {};
+	struct ibv_get_context cmd;
+	struct ronic_context *ctx;
+	int err;
+
+	ctx = verbs_init_and_alloc_context(device, cmd_fd, ctx, vctx,
+					   RDMA_DRIVER_UNKNOWN);
+	if (!ctx)
+		return NULL;
+
+	err = ibv_cmd_get_context(&ctx->vctx, &cmd, sizeof(cmd), &resp.core,
+				  sizeof(resp));
+	if (!err)
+		err = ronic_start_context(ctx, resp.drv.doorbell_offset);
+	if (err) {
+		verbs_uninit_context(&ctx->vctx);
+		return ronic_fail(ctx, err);
+	}
+	return &ctx->vctx;
+}
+
+static struct verbs_device *ronic_alloc_device(struct verbs_sysfs_dev *sysfs)
+{
+	return calloc(1, sizeof(struct verbs_device));
+}
+
+static void ronic_free_device(struct verbs_device *device)
+{
+	free(device);
+}
+
+/* A driver outside the kernel's tree has no driver ID to match. */
+static const struct verbs_match_ent ronic_ids[] = {
+	VERBS_PCI_MATCH(RONIC_PCI_VENDOR, RONIC_PCI_DEVICE, NULL),
+	{}
+};
+
+static const struct verbs_device_ops ronic_device_ops = {
+	.name = "ronic",
+	.match_min_abi_version = RONIC_UVERBS_ABI_VERSION,
+	.match_max_abi_version = RONIC_UVERBS_ABI_VERSION,
+	.match_table = ronic_ids,
+	.alloc_context = ronic_alloc_context,
+	.alloc_device = ronic_alloc_device,
+	.uninit_device = ronic_free_device,
+};
+
+PROVIDER_DRIVER(ronic, ronic_device_ops);
