@@ -27,6 +27,8 @@
  *	device reads when it runs out of entries; a CQ's consumer index, which
  *	it reads when the ring looks full. Send and event queues pass theirs in
  *	a doorbell.
+ * @high_water: Written by software, in a CQ: the most entries that a poll has
+ *	found waiting. The device cannot know, as it seldom reads @index.
  * @reserved0: Keeps the two writers on separate cache lines.
  * @flushing: Set by the device in a QP's own receive queue when the QP enters
  *	the error state, and cleared by software after a reset. No packet will
@@ -36,7 +38,8 @@
  */
 struct ronic_ring_header {
 	__le32 index;
-	__u8 reserved0[60];
+	__le32 high_water;
+	__u8 reserved0[56];
 	__le32 flushing;
 	__u8 reserved1[60];
 };
