@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause */
+/*
+ * The scheduler. QPs that have work take turns, until none has or the budget of
+ * one call into the device is spent.
+ */
+#ifndef RONIC_ENGINE_H
+#define RONIC_ENGINE_H
+
+#include <sys/queue.h>
+
+#include "base.h"
+
+struct ronic_nic;
+struct ronic_qp;
+
+TAILQ_HEAD(ronic_qp_queue, ronic_qp);
+
+struct ronic_engine {
+	struct ronic_qp_queue ready;
+	struct ronic_qp_queue blocked;	/* until the wire takes frames again */
+	struct ronic_qp_queue unwatched;	/* may need an ACK timer */
+	s64 budget;
+	bool busy;
+	bool rx_refused;
+};
+
+/* The result of a turn. */
+enum ronic_turn {
+	RONIC_TURN_DONE,
+	RONIC_TURN_BLOCKED,
+	RONIC_TURN_AGAIN,
+};
+
+/* Costs are in bytes copied, or in what takes about as long. */
+#define RONIC_COST_STEP		4096
+#define RONIC_COST_FRAME	32768
+
+static inline void ronic_engine_charge(struct ronic_engine *engine, u32 cost)
+{
+	engine->budget -= cost;
+}
+
+void ronic_engine_init(struct ronic_engine *engine);
+void ronic_engine_schedule(struct ronic_qp *qp);
+/* Start the QP's ACK timer before the device returns, if it still needs one. */
+void ronic_engine_watch(struct ronic_qp *qp);
+void ronic_engine_forget(struct ronic_qp *qp);
+/* Ends each call into the device: has the host come back for what is left. */
+void ronic_engine_defer(struct ronic_nic *nic);
+
+#endif /* RONIC_ENGINE_H */

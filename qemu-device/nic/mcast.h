@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause */
+/*
+ * Multicast groups.
+ */
+#ifndef RONIC_MCAST_H
+#define RONIC_MCAST_H
+
+#include "base.h"
+
+#define RONIC_MAX_MCAST_GROUPS	1024
+#define RONIC_MAX_MCAST_QPS	64
+
+struct ronic_nic;
+struct ronic_qp;
+
+struct ronic_mcast_group {
+	u8 gid[16];		/* first, as it is the key of the table */
+	u32 count;
+	struct ronic_qp *qps[RONIC_MAX_MCAST_QPS];
+};
+
+GHashTable *ronic_mcast_table_new(void);
+struct ronic_mcast_group *ronic_mcast_find(struct ronic_nic *nic,
+					   const u8 gid[16]);
+void ronic_mcast_detach_all(struct ronic_qp *qp);
+
+#endif /* RONIC_MCAST_H */

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+
+#include <stdatomic.h>
+
+#include "nic/cmd.h"
+#include "nic/device.h"
+#include "nic/qp.h"
+
+void ronic_rq_rewind(struct ronic_rq *rq)
+{
+	rq->producer = RONIC_FIRST_POSITION;
+	rq->consumer = RONIC_FIRST_POSITION;
+}
+
+enum ronic_cmd_status ronic_rq_create(struct ronic_nic *nic, struct ronic_rq *rq,
+				      u32 context,
+				      const struct ronic_ring_desc *desc)
+{
+	ronic_rq_rewind(rq);
+	return ronic_ring_create(nic, &rq->ring, context, desc,
+				 sizeof(struct ronic_rqe), RONIC_MAX_RQE_SIZE,
+				 RONIC_MAX_WR);
+}
+
+void ronic_rq_begin_flush(struct ronic_qp *qp)
+{
+	ronic_ring_set(qp->nic, &qp->rq.ring, RONIC_RING_WORD(flushing),
+		       ronic_qpn(qp), 1);
+	ronic_port_flush(qp->nic->dma);
+	/* Pairs with software's barrier between the index and the flag. */
+	atomic_thread_fence(memory_order_seq_cst);
+}
+
+/* Looks for new entries unless it knows of enough. False if that is corrupt. */
+static bool refresh(struct ronic_qp *qp, struct ronic_rq *rq, u32 enough)
+{
+	u32 producer;
+
+	if (rq->producer - rq->consumer >= enough)
+		return true;
+	if (!ronic_ring_get(qp->nic, &rq->ring, RONIC_RING_WORD(index),
+			    ronic_qpn(qp), &producer) ||
+	    producer - rq->consumer > rq->ring.slots)
+		return false;
+	rq->producer = producer;
+	return true;
+}
+
+static bool fetch(struct ronic_qp *qp, struct ronic_rq *rq)
+{
+	struct ronic_recv *recv = qp->recv;
+	struct ronic_cargo cargo = {
+		.kind = RONIC_CARGO_WQE,
+		.queue = ronic_qpn(qp),
+		.operation = rq->consumer,
+	};
+
+	if (!ronic_ring_read(qp->nic, &rq->ring, rq->consumer, &recv->rqe,
+			     &cargo) ||
+	    sizeof(recv->rqe) + recv->rqe.num_sge * sizeof(*recv->sge) >
+	    rq->ring.entry_size)
+		return false;
+
+	rq->consumer++;
+	recv->held = true;
+	recv->filled = 0;
+	recv->capacity = ronic_sgl_length(recv->sge, recv->rqe.num_sge);
+	return true;
+}
+
+static bool corrupt(struct ronic_qp *qp)
+{
+	struct ronic_srq *srq = qp->srq;
+
+	ronic_guest_error(qp->nic, "QP %u: the receive queue is corrupt",
+			  ronic_qpn(qp));
+	if (srq && !srq->error) {
+		srq->error = true;
+		ronic_event_raise(qp->nic, &srq->events, RONIC_EVENT_SRQ_ERROR);
+	}
+	ronic_qp_fatal(qp);
+	return false;
+}
+
+bool ronic_recv_get(struct ronic_qp *qp)
+{
+	struct ronic_srq *srq = qp->srq;
+	struct ronic_rq *rq = srq ? &srq->rq : &qp->rq;
+
+	if (qp->recv->held)
+		return true;
+	if ((srq && srq->error) || !refresh(qp, rq, srq ? srq->limit + 1 : 1))
+		return corrupt(qp);
+	if (rq->producer == rq->consumer)
+		return false;
+	if (!fetch(qp, rq))
+		return corrupt(qp);
+
+	if (srq && rq->producer - rq->consumer < srq->limit) {
+		srq->limit = 0;
+		ronic_event_raise(qp->nic, &srq->events, RONIC_EVENT_SRQ_LIMIT);
+	}
+	return true;
+}
+
+enum ronic_wc_status ronic_recv_fill(struct ronic_qp *qp,
+				     struct ronic_payload *payload)
+{
+	struct ronic_span spans[RONIC_MAX_SGE];
+	struct ronic_recv *recv = qp->recv;
+	struct ronic_cursor to = {
+		.span = spans,
+		.cargo.kind = qp->type == RONIC_QP_ETHERNET ? RONIC_CARGO_FRAME :
+							      RONIC_CARGO_PAYLOAD,
+		.cargo.queue = ronic_qpn(qp),
+		.cargo.operation = qp->responder.messages,
+		.cargo.offset = recv->filled,
+	};
+
+	if (payload->length >
+	    MIN(recv->capacity, RONIC_MAX_MESSAGE) - recv->filled)
+		return RONIC_WC_LOC_LEN_ERR;
+	if (!ronic_sgl_resolve(qp->srq ? qp->srq->pd : qp->pd, recv->sge,
+			       recv->filled, payload->length,
+			       RONIC_ACCESS_LOCAL_WRITE, spans))
+		return RONIC_WC_LOC_PROT_ERR;
+	if (ronic_payload_place(qp->nic, payload, &to, payload->length))
+		recv->filled += payload->length;
+	return RONIC_WC_SUCCESS;
+}
+
+void ronic_recv_complete(struct ronic_qp *qp, struct ronic_cqe *cqe,
+			 bool solicited)
+{
+	cqe->qpn = htole32(ronic_qpn(qp));
+	cqe->wqe = qp->recv->rqe.tag;
+	qp->recv->held = false;
+	ronic_cq_push(qp->recv_cq.cq, cqe, qp->responder.messages, solicited);
+}
+
+void ronic_recv_fail(struct ronic_qp *qp, enum ronic_wc_status status)
+{
+	struct ronic_cqe cqe = { .opcode = RONIC_OP_RECV, .status = status };
+
+	ronic_recv_complete(qp, &cqe, true);
+	qp->responder.messages++;
+}
+
+enum ronic_cmd_status ronic_cmd_create_srq(struct ronic_call *call)
+{
+	const struct ronic_srq_attr *attr = &call->in.srq;
+	struct ronic_nic *nic = call->nic;
+	struct ronic_pd *pd = ronic_table_get(&nic->pds, le32toh(attr->pd));
+	enum ronic_cmd_status status;
+	struct ronic_srq *srq;
+	struct ronic_rq rq;
+
+	if (!pd)
+		return RONIC_CMD_NOT_FOUND;
+	if (ronic_table_full(&nic->srqs, pd->context))
+		return RONIC_CMD_NO_RESOURCES;
+	status = ronic_rq_create(nic, &rq, pd->context, &attr->ring);
+	if (status)
+		return status;
+
+	srq = g_new(struct ronic_srq, 1);
+	*srq = (struct ronic_srq){
+		.rq = rq,
+		.pd = pd,
+		.limit = MIN(le32toh(attr->limit), rq.ring.slots),
+		.events.id = ronic_table_add(&nic->srqs, pd->context, srq),
+	};
+	pd->users++;
+	call->out.id = htole32(srq->events.id);
+	return RONIC_CMD_OK;
+}
+
+enum ronic_cmd_status ronic_cmd_resize_srq(struct ronic_call *call)
+{
+	struct ronic_srq *srq = ronic_table_get(&call->nic->srqs, call->id);
+	enum ronic_cmd_status status;
+	struct ronic_ring ring;
+
+	if (!srq)
+		return RONIC_CMD_NOT_FOUND;
+	status = ronic_ring_create(call->nic, &ring, srq->pd->context,
+				   &call->in.srq.ring, srq->rq.ring.entry_size,
+				   srq->rq.ring.entry_size, RONIC_MAX_WR);
+	if (status)
+		return status;
+
+	ronic_buffer_free(call->nic, &srq->rq.ring.buffer);
+	srq->rq.ring = ring;
+	srq->rq.producer = srq->rq.consumer;
+	return RONIC_CMD_OK;
+}
+
+enum ronic_cmd_status ronic_cmd_arm_srq(struct ronic_call *call)
+{
+	struct ronic_srq *srq = ronic_table_get(&call->nic->srqs, call->id);
+	u32 limit = le32toh(call->in.srq.limit);
+
+	if (!srq)
+		return RONIC_CMD_NOT_FOUND;
+	if (limit > srq->rq.ring.slots)
+		return ronic_invalid(call->nic, "bad SRQ limit %u", limit);
+	srq->limit = limit;
+	return RONIC_CMD_OK;
+}
+
+enum ronic_cmd_status ronic_cmd_query_srq(struct ronic_call *call)
+{
+	struct ronic_srq *srq = ronic_table_get(&call->nic->srqs, call->id);
+
+	if (!srq)
+		return RONIC_CMD_NOT_FOUND;
+	call->out.srq_limit = htole32(srq->limit);
+	return RONIC_CMD_OK;
+}
+
+void ronic_srq_free(void *object)
+{
+	struct ronic_srq *srq = object;
+
+	ronic_events_cancel(srq->pd->nic, &srq->events);
+	ronic_buffer_free(srq->pd->nic, &srq->rq.ring.buffer);
+	srq->pd->users--;
+	g_free(srq);
+}
+
+enum ronic_cmd_status ronic_cmd_destroy_srq(struct ronic_call *call)
+{
+	struct ronic_srq *srq = ronic_table_get(&call->nic->srqs, call->id);
+
+	if (!srq)
+		return RONIC_CMD_NOT_FOUND;
+	if (srq->users)
+		return RONIC_CMD_BUSY;
+	ronic_table_remove(&call->nic->srqs, srq->pd->context, call->id);
+	ronic_srq_free(srq);
+	return RONIC_CMD_OK;
+}
