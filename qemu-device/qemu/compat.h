@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What differs between versions of QEMU.
+ */
+#ifndef HW_RONIC_COMPAT_H
+#define HW_RONIC_COMPAT_H
+
+#define RONIC_QEMU_SINCE(major, minor) \
+    (QEMU_VERSION_MAJOR * 100 + QEMU_VERSION_MINOR >= (major) * 100 + (minor))
+
+#if RONIC_QEMU_SINCE(11, 0)
+#include "hw/core/qdev-properties.h"
+#include "hw/core/qdev-properties-system.h"
+#else
+#include "hw/qdev-properties.h"
+#include "hw/qdev-properties-system.h"
+#endif
+
+#if RONIC_QEMU_SINCE(10, 1)
+#include "system/address-spaces.h"
+#else
+#include "exec/address-spaces.h"
+#endif
+
+/* The second argument of class_init. */
+#if RONIC_QEMU_SINCE(10, 1)
+typedef const void RonicClassData;
+#else
+typedef void RonicClassData;
+#endif
+
+/*
+ * Room for what pcie-root-port adds to PCIESlot, in a struct that QEMU keeps
+ * private.  QOM asserts that a subtype is no smaller than its parent.
+ */
+#define RONIC_ROOT_PORT_PRIVATE_SIZE 128
+
+#endif /* HW_RONIC_COMPAT_H */
