@@ -11,19 +11,17 @@ FIXTURE_VARIANT(kernel) {
 	const char *file;
 };
 
-#define CASE(name)	FIXTURE_VARIANT_ADD(kernel, name) { #name }
-
-CASE(poll_direct);
-CASE(poll_softirq);
-CASE(poll_workqueue);
-CASE(poll_unbound_workqueue);
-CASE(pool);
-CASE(drain);
-CASE(missed_events);
-CASE(bad_attributes);
-CASE(resize);
-CASE(overflow);
-CASE(destroy_qp);
+FIXTURE_VARIANT_ADD(kernel, poll_direct) { "poll_direct" };
+FIXTURE_VARIANT_ADD(kernel, poll_softirq) { "poll_softirq" };
+FIXTURE_VARIANT_ADD(kernel, poll_workqueue) { "poll_workqueue" };
+FIXTURE_VARIANT_ADD(kernel, poll_unbound_workqueue) { "poll_unbound_workqueue" };
+FIXTURE_VARIANT_ADD(kernel, pool) { "pool" };
+FIXTURE_VARIANT_ADD(kernel, drain) { "drain" };
+FIXTURE_VARIANT_ADD(kernel, missed_events) { "missed_events" };
+FIXTURE_VARIANT_ADD(kernel, bad_attributes) { "bad_attributes" };
+FIXTURE_VARIANT_ADD(kernel, resize) { "resize" };
+FIXTURE_VARIANT_ADD(kernel, overflow) { "overflow" };
+FIXTURE_VARIANT_ADD(kernel, destroy_qp) { "destroy_qp" };
 
 FIXTURE_SETUP(kernel)
 {

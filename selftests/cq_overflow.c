@@ -159,6 +159,12 @@ TEST_F(overflow, ignore_overrun_opts_out)
 	EXPECT_EQ(overflows, counter(self->nic, "cq_overflows"));
 	EXPECT_EQ(IBV_QPS_RTS, end_state(feed->receiver));
 	EXPECT_TRUE(no_more_events(self->nic));
+
+	/* The oldest entries are lost, and polling goes on with the rest. */
+	feed->taken = wait_ok(cq).wr_id + 1;
+	ASSERT_GE(feed->added - feed->taken + 1, cq->cqe);
+	feed_take(feed, feed->added - feed->taken);
+	EXPECT_TRUE(cq_is_empty(cq));
 }
 
 TEST_HARNESS_MAIN

@@ -25,7 +25,7 @@ FIXTURE_TEARDOWN(resource)
 }
 
 /* The output from our only CQ of that depth onwards. */
-static char *show(const struct nic *nic, int depth)
+static char *describe(const struct nic *nic, int depth)
 {
 	char *all = run("rdma -dd resource show cq dev %s pid %d", nic->name,
 			getpid());
@@ -40,7 +40,7 @@ static char *field(const char *text, const char *name)
 	if (!value)
 		fail("no %s in: %s", name, text);
 	value += strlen(name) + 1;
-	return strndup(value, strcspn(value, " \n"));
+	return strndup(value, strcspn(value, "\n "));
 }
 
 static uint32_t number(const char *text, const char *name)
@@ -56,17 +56,16 @@ TEST_F(resource, depths_indexes_and_high_water)
 	feed_take(self->feed, 45);
 	feed_add(self->feed, 20);
 
-	text = show(self->nic, 256);
+	text = describe(self->nic, 256);
 	EXPECT_EQ(200, number(text, "requested"));
 	EXPECT_EQ(256, number(text, "depth"));
 	EXPECT_EQ(FIRST_POSITION + 45, number(text, "consumer"));
 	EXPECT_EQ(6, number(text, "producer"))
 		TH_LOG("it should have wrapped");
-	EXPECT_GE(number(text, "high_water"), 50);
-	EXPECT_LE(number(text, "high_water"), 70);
+	EXPECT_EQ(50, number(text, "high_water"));
 
 	ASSERT_EQ(0, ibv_resize_cq(self->feed->receiver->recv_cq, 300));
-	text = show(self->nic, 512);
+	text = describe(self->nic, 512);
 	EXPECT_EQ(300, number(text, "requested"));
 	EXPECT_EQ(512, number(text, "depth"));
 }
@@ -76,13 +75,13 @@ TEST_F(resource, state)
 	struct ibv_cq *cq = self->feed->receiver->recv_cq;
 	char *text;
 
-	EXPECT_STREQ("idle", field(show(self->nic, 256), "state"));
+	EXPECT_STREQ("idle", field(describe(self->nic, 256), "state"));
 	ASSERT_EQ(0, ibv_req_notify_cq(cq, 0));
-	EXPECT_STREQ("armed", field(show(self->nic, 256), "state"));
+	EXPECT_STREQ("armed", field(describe(self->nic, 256), "state"));
 
 	feed_add(self->feed, cq->cqe);
 	feed_overflow(self->feed);
-	text = show(self->nic, 256);
+	text = describe(self->nic, 256);
 	EXPECT_STREQ("error", field(text, "state"));
 	EXPECT_EQ(256, number(text, "high_water"));
 }

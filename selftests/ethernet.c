@@ -50,7 +50,7 @@ static uint64_t received(const struct nic *nic)
 }
 
 /* Both addresses are this guest's, so check that the wire was used. */
-static void ping(struct __test_metadata *_metadata, const struct nic *a,
+static void echo(struct __test_metadata *_metadata, const struct nic *a,
 		 const struct nic *b, int size)
 {
 	char *source = a->gid_index == GID_IPV4 ? ip_address(a) : nic_netdev(a);
@@ -65,13 +65,13 @@ static void ping(struct __test_metadata *_metadata, const struct nic *a,
 
 TEST_F(ethernet, ping)
 {
-	ping(_metadata, self->a, self->b, 17);
+	echo(_metadata, self->a, self->b, 17);
 }
 
 /* Fragments of the full MTU, back to back. */
 TEST_F(ethernet, big_ping)
 {
-	ping(_metadata, self->b, self->a, 40001);
+	echo(_metadata, self->b, self->a, 40001);
 }
 
 TEST_HARNESS_MAIN

@@ -49,6 +49,21 @@ TEST_F_TIMEOUT(never, stale_data, 200)
 	EXPECT_GT(counter(self->target, "tlps_relaxed") - relaxed, ROUNDS);
 }
 
+/*
+ * The verb speaks of strict regions only, and for those the rows on the last
+ * byte bear it out.
+ */
+TEST(data_in_order)
+{
+	struct nic *nic = nic_open(0);
+	struct ibv_qp *qp = end_create(nic)->qp;
+
+	EXPECT_EQ(1, ibv_query_qp_data_in_order(qp, IBV_WR_SEND, 0));
+	EXPECT_EQ(1, ibv_query_qp_data_in_order(qp, IBV_WR_RDMA_WRITE, 0));
+	EXPECT_EQ(1, ibv_query_qp_data_in_order(qp, IBV_WR_RDMA_READ, 0));
+	EXPECT_EQ(0, ibv_query_qp_data_in_order(qp, IBV_WR_LOCAL_INV, 0));
+}
+
 /* The observer is already spinning when the doorbell's work is done. */
 TEST_F_TIMEOUT(never, stale_data_on_another_cpu, 200)
 {

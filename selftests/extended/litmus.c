@@ -89,18 +89,21 @@ FIXTURE_TEARDOWN(relaxed)
 	settings_restore();
 }
 
-#define behind(port)	hostile(variant->fabric, port, (port) + variant->step)
+static struct setup behind(const FIXTURE_VARIANT(relaxed) * variant, int first)
+{
+	return hostile(variant->fabric, first, first + variant->step);
+}
 
 TEST_F_TIMEOUT(relaxed, shows_under_hostile, 300)
 {
-	struct setup setup = behind(GOOD);
+	struct setup setup = behind(variant, GOOD);
 
 	EXPECT_STREQ("none", first_hidden(&setup, litmus_relaxed));
 }
 
 TEST_F_TIMEOUT(relaxed, never_under_inorder, 300)
 {
-	struct setup setup = behind(GOOD);
+	struct setup setup = behind(variant, GOOD);
 
 	set_both(&setup, "profile", "inorder");
 	EXPECT_STREQ("none", first_stale(&setup, litmus_relaxed));
@@ -108,7 +111,7 @@ TEST_F_TIMEOUT(relaxed, never_under_inorder, 300)
 
 TEST_F_TIMEOUT(relaxed, never_with_the_enable_bit_cleared, 300)
 {
-	struct setup setup = behind(GOOD);
+	struct setup setup = behind(variant, GOOD);
 
 	set_relaxed_ordering(setup.nic[1], false);
 	EXPECT_STREQ("none", first_stale(&setup, litmus_relaxed));
@@ -116,7 +119,7 @@ TEST_F_TIMEOUT(relaxed, never_with_the_enable_bit_cleared, 300)
 
 TEST_F_TIMEOUT(relaxed, never_behind_a_listed_root_port, 300)
 {
-	struct setup setup = behind(INTEL_6F04);
+	struct setup setup = behind(variant, INTEL_6F04);
 
 	ASSERT_STREQ("8086:6f04", root_port_id(setup.nic[1]));
 	EXPECT_STREQ("none", first_stale(&setup, litmus_relaxed));
@@ -124,7 +127,7 @@ TEST_F_TIMEOUT(relaxed, never_behind_a_listed_root_port, 300)
 
 TEST_F_TIMEOUT(relaxed, relaxed_cqe_breaks_a_promise, 300)
 {
-	struct setup setup = behind(GOOD);
+	struct setup setup = behind(variant, GOOD);
 
 	set_both(&setup, "break", "relaxed-cqe");
 	EXPECT_STREQ("RO data, its completion", first_stale(&setup, litmus_never));
@@ -132,7 +135,7 @@ TEST_F_TIMEOUT(relaxed, relaxed_cqe_breaks_a_promise, 300)
 
 TEST_F_TIMEOUT(relaxed, bridge_that_invents_ro_breaks_a_promise, 300)
 {
-	struct setup setup = behind(GOOD);
+	struct setup setup = behind(variant, GOOD);
 
 	set_both(&setup, "break", "bridge-invents-ro");
 	EXPECT_STREQ("last byte of a strict region",
@@ -141,7 +144,7 @@ TEST_F_TIMEOUT(relaxed, bridge_that_invents_ro_breaks_a_promise, 300)
 
 TEST_F_TIMEOUT(relaxed, root_port_that_reorders_breaks_a_promise, 300)
 {
-	struct setup setup = behind(GOOD);
+	struct setup setup = behind(variant, GOOD);
 
 	set_both(&setup, "break", "root-port-reorders");
 	EXPECT_STREQ("RO data, strict flag", first_stale(&setup, litmus_never));
@@ -149,7 +152,7 @@ TEST_F_TIMEOUT(relaxed, root_port_that_reorders_breaks_a_promise, 300)
 
 TEST_F_TIMEOUT(relaxed, root_port_that_reorders_is_harmless_if_listed, 300)
 {
-	struct setup setup = behind(AMD_1A01);
+	struct setup setup = behind(variant, AMD_1A01);
 
 	ASSERT_STREQ("1022:1a01", root_port_id(setup.nic[1]));
 	set_both(&setup, "break", "root-port-reorders");

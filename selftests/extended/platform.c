@@ -48,11 +48,6 @@ static bool counts_as(const struct nic *nic, unsigned int access, const char *na
 	return counter(nic, name) - before >= BYTES / MAX_PAYLOAD;
 }
 
-static bool data_in_order(const struct nic *nic, enum ibv_wr_opcode opcode)
-{
-	return ibv_query_qp_data_in_order(end_create(nic)->qp, opcode, 0);
-}
-
 /* Everything that tells whether Relaxed Ordering is in force must agree. */
 static void expect_reason(struct __test_metadata *_metadata,
 			  const struct nic *nic, const char *reason)
@@ -165,7 +160,7 @@ static uint64_t rise(struct writer *writer, const char *name)
 	return counter(writer->end->nic, name) - before;
 }
 
-static void setpci(const struct nic *nic, const char *operation)
+static void configure(const struct nic *nic, const char *operation)
 {
 	run("setpci -s %s %s", nic_pci_address(nic), operation);
 }
@@ -180,35 +175,18 @@ TEST_F(enabled, setpci_under_traffic)
 	EXPECT_GT(rise(&writer, "tlps_relaxed"), BYTES / MAX_PAYLOAD);
 	EXPECT_GT(rise(&writer, "tlps_ido"), BYTES / MAX_PAYLOAD);
 
-	setpci(self->nic, "CAP_EXP+8.w=0:10 CAP_EXP+28.w=0:100");
+	configure(self->nic, "CAP_EXP+8.w=0:10 CAP_EXP+28.w=0:100");
 	EXPECT_EQ(0, rise(&writer, "tlps_relaxed"));
 	EXPECT_EQ(0, rise(&writer, "tlps_ido"));
 	expect_reason(_metadata, self->nic, "enable-bit-clear");
 	expect_reason(_metadata, self->neighbour, "enabled");
 
-	setpci(self->nic, "CAP_EXP+8.w=10:10 CAP_EXP+28.w=100:100");
+	configure(self->nic, "CAP_EXP+8.w=10:10 CAP_EXP+28.w=100:100");
 	EXPECT_GT(rise(&writer, "tlps_relaxed"), BYTES / MAX_PAYLOAD);
 	EXPECT_GT(rise(&writer, "tlps_ido"), BYTES / MAX_PAYLOAD);
 
 	writer.stop = true;
 	ASSERT_EQ(0, pthread_join(thread, NULL));
-}
-
-TEST_F(enabled, data_in_order_tells_the_truth)
-{
-	static const enum ibv_wr_opcode opcodes[] = {
-		IBV_WR_SEND, IBV_WR_RDMA_WRITE, IBV_WR_RDMA_READ,
-	};
-	struct nic *listed = nic_open(BEHIND_LISTED_PORT);
-
-	for (size_t i = 0; i < ARRAY_SIZE(opcodes); i++) {
-		EXPECT_FALSE(data_in_order(self->nic, opcodes[i]));
-		EXPECT_TRUE(data_in_order(listed, opcodes[i]));
-
-		set_relaxed_ordering(self->nic, false);
-		EXPECT_TRUE(data_in_order(self->nic, opcodes[i]));
-		set_relaxed_ordering(self->nic, true);
-	}
 }
 
 static void expect_ido(struct __test_metadata *_metadata, const struct nic *nic,
@@ -329,7 +307,6 @@ TEST_F(disabled, at_boot)
 {
 	expect_reason(_metadata, self->nic, "enable-bit-clear");
 	EXPECT_EQ(0, counter(self->nic, "tlps_relaxed"));
-	EXPECT_TRUE(data_in_order(self->nic, IBV_WR_RDMA_WRITE));
 }
 
 TEST_F(disabled, ido_is_off_by_default)

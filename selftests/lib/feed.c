@@ -27,11 +27,10 @@ void feed_post(struct feed *feed, unsigned int send_flags)
 
 void feed_add(struct feed *feed, unsigned int count)
 {
-	unsigned int posted = 0;
+	unsigned int window = feed->sender->cap.max_send_wr, posted = 0;
 
 	for (unsigned int done = 0; done < count; done++) {
-		for (; posted < count &&
-		       posted - done < feed->sender->cap.max_send_wr; posted++)
+		for (; posted < count && posted - done < window; posted++)
 			feed_post(feed, 0);
 		wait_ok(feed->sender->send_cq);
 	}

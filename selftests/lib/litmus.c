@@ -19,12 +19,12 @@
 struct card {
 	struct address address;
 	struct buf region[2];	/* strict, relaxed */
+	struct buf source;	/* full of the tag */
 };
 
 struct litmus_side {
 	struct end *end;
 	struct card own, peer;
-	struct buf source;	/* full of the tag */
 	uint8_t tag;		/* differs from round to round */
 	uint64_t atomics;	/* so far, this round's included */
 };
@@ -62,6 +62,15 @@ static bool is_stale(const struct litmus_side *side, const struct litmus_row *ro
 	return false;
 }
 
+static bool poll_last_byte(struct litmus_side *side,
+			   const struct litmus_row *row)
+{
+	uint8_t *last = data(&side->own, row).data + DATA_BYTES - 1;
+
+	wait_until(load(last) == side->tag);
+	return is_stale(side, row);
+}
+
 /* The requester's parts */
 
 static struct work data_work(struct litmus_side *side,
@@ -70,7 +79,7 @@ static struct work data_work(struct litmus_side *side,
 {
 	return (struct work){
 		.opcode = opcode,
-		.local = side->source,
+		.local = side->own.source,
 		.remote = data(&side->peer, row),
 		.unsignaled = true,
 	};
@@ -81,7 +90,7 @@ static struct work flag_work(struct litmus_side *side,
 {
 	return (struct work){
 		.opcode = IBV_WR_RDMA_WRITE,
-		.local = slice(side->source, 0, 1),
+		.local = slice(side->own.source, 0, 1),
 		.remote = flag(&side->peer, row),
 		.flags = row->fence ? IBV_SEND_FENCE : 0,
 		.unsignaled = true,
@@ -145,7 +154,7 @@ static bool send_only(struct litmus_side *side, const struct litmus_row *row)
 static bool write_and_complete(struct litmus_side *side,
 			       const struct litmus_row *row)
 {
-	post(side->end, IBV_WR_RDMA_WRITE, .local = side->source,
+	post(side->end, IBV_WR_RDMA_WRITE, .local = side->own.source,
 	     .remote = data(&side->peer, row));
 	wait_ok(side->end->send_cq);
 	return false;
@@ -182,6 +191,14 @@ static bool write_then_read(struct litmus_side *side,
 	return is_stale(side, row);
 }
 
+static bool read_and_poll_last_byte(struct litmus_side *side,
+				    const struct litmus_row *row)
+{
+	post(side->end, IBV_WR_RDMA_READ, .local = data(&side->own, row),
+	     .remote = side->peer.source, .unsignaled = true);
+	return poll_last_byte(side, row);
+}
+
 static bool atomic_then_flag(struct litmus_side *side,
 			     const struct litmus_row *row)
 {
@@ -190,13 +207,13 @@ static bool atomic_then_flag(struct litmus_side *side,
 
 /* The target's parts */
 
-static bool poll_last_byte(struct litmus_side *side,
-			   const struct litmus_row *row)
+static bool poll_last_byte_of_send(struct litmus_side *side,
+				   const struct litmus_row *row)
 {
-	uint8_t *last = data(&side->own, row).data + DATA_BYTES - 1;
+	bool stale = poll_last_byte(side, row);
 
-	wait_until(load(last) == side->tag);
-	return is_stale(side, row);
+	wait_ok(side->end->recv_cq);
+	return stale;
 }
 
 static void await_flag(struct litmus_side *side, const struct litmus_row *row)
@@ -249,6 +266,9 @@ static bool look(struct litmus_side *side, const struct litmus_row *row)
 
 const struct litmus_row litmus_never[] = {
 	{ "last byte of a strict region", write_only, poll_last_byte },
+	{ "last byte of a strict SEND", send_only, poll_last_byte_of_send,
+	  RECEIVE },
+	{ "last byte of a strict READ", read_and_poll_last_byte },
 	{ "strict data, strict flag", write_then_flag, poll_flag, ONE_POST },
 	{ "RO data, strict flag", write_then_flag, poll_flag, RO_DATA },
 	{ "RO data, strict flag, one post", write_then_flag, poll_flag, RO_DATA,
@@ -312,7 +332,7 @@ static struct litmus_side *side_create(const struct nic *nic)
 		return NULL;
 	side = must(calloc(1, sizeof(*side)));
 	side->end = end_create(nic);
-	side->source = buf_alloc(nic, DATA_BYTES, 0);
+	side->own.source = buf_alloc(nic, DATA_BYTES, ACCESS_ALL);
 	side->own.address = end_address(side->end);
 	side->own.region[false] = buf_alloc(nic, REGION_BYTES, ACCESS_ALL);
 	side->own.region[true] = buf_alloc(nic, REGION_BYTES, ACCESS_RELAXED);
@@ -351,17 +371,22 @@ void litmus_reconnect(struct litmus *litmus)
 	side_reconnect(litmus->target);
 }
 
+static void side_next_tag(struct litmus_side *side)
+{
+	if (!side)
+		return;
+	side->tag = side->tag % UINT8_MAX + 1;
+	memset(side->own.source.data, side->tag, DATA_BYTES);
+}
+
 static bool run_round(struct litmus *litmus, const struct litmus_row *row)
 {
 	struct litmus_side *a = litmus->requester, *b = litmus->target;
 	bool stale = false;
 
-	if (a) {
-		a->tag = a->tag % UINT8_MAX + 1;
-		memset(a->source.data, a->tag, a->source.len);
-	}
+	side_next_tag(a);
+	side_next_tag(b);
 	if (b) {
-		b->tag = b->tag % UINT8_MAX + 1;
 		if (row->takes_receive)
 			post_recv(b->end, 0, data(&b->own, row));
 		post_recv(b->end, 0, (struct buf){});

@@ -9,6 +9,7 @@
 
 #include "pci.h"
 
+#define KMOD		"/run/ronic/modules/ronic_selftest.ko"
 #define KMOD_DIR	"/sys/kernel/debug/ronic_selftest"
 
 /* Opens configuration space, and adds the capability's offset to *reg. */
@@ -70,7 +71,7 @@ void kmod_write(const char *file, const char *text)
 	int error;
 
 	if (access(KMOD_DIR, F_OK))
-		run("modprobe ronic_selftest");
+		run("insmod %s", KMOD);
 	error = write_file(format(KMOD_DIR "/%s", file), text);
 	if (error)
 		fail("%s: %s: %s", file, strerror(error),
