@@ -16,12 +16,14 @@
  * @ring: Its entries.
  * @next: During a resize, the new ring. Otherwise its header is NULL.
  * @consumer: The next position to poll.
+ * @high_water: The most entries that were found waiting.
  * @overwrites: The CQ ignores overruns, so the device may lap the consumer.
  */
 struct ronic_cq_ring {
 	struct ronic_ring ring;
 	struct ronic_ring next;
 	u32 consumer;
+	u32 high_water;
 	bool overwrites;
 };
 
@@ -44,6 +46,7 @@ static inline void ronic_cq_init(struct ronic_cq_ring *cq, void *ring,
 	cq->ring.header = ring;
 	cq->next.header = NULL;
 	cq->consumer = RONIC_FIRST_POSITION;
+	cq->high_water = 0;
 	cq->overwrites = overwrites;
 	ronic_ring_publish(&cq->ring, cq->consumer);
 }
@@ -109,6 +112,13 @@ static inline struct ronic_cqe *ronic_cq_peek(struct ronic_cq_ring *cq)
 	}
 }
 
+/* Entries arrive in order, so one look shows whether the mark has risen. */
+static inline void ronic_cq_measure(struct ronic_cq_ring *cq)
+{
+	while (unlikely(ronic_cq_find(cq, cq->consumer + cq->high_water)))
+		cq->ring.header->high_water = cpu_to_le32(++cq->high_water);
+}
+
 /*
  * Copy out the oldest entry and give its slot back to the device. The caller
  * then finds the QP, and retires the work from the queue that it came from.
@@ -121,6 +131,7 @@ static inline bool ronic_cq_poll(struct ronic_cq_ring *cq, struct ronic_cqe *out
 		return false;
 
 	*out = *cqe;
+	ronic_cq_measure(cq);
 	ronic_cq_advance(cq, 1);
 	return true;
 }
@@ -189,6 +200,7 @@ static inline void ronic_cq_clean(struct ronic_cq_ring *cq, u32 qpn,
 	if (!ronic_cq_peek(cq))
 		return;
 
+	ronic_cq_measure(cq);
 	position = cq->consumer;
 	while (ronic_cq_find(cq, position))
 		position++;
@@ -251,6 +263,7 @@ static inline void ronic_cq_resize_end(struct ronic_cq_ring *cq, u32 producer)
 		*to = *from;
 	}
 	cq->ring = cq->next;
+	cq->ring.header->high_water = cpu_to_le32(cq->high_water);
 	cq->next.header = NULL;
 }
 
