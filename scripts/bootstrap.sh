@@ -44,6 +44,12 @@ bootstrap()
 	while read -r line; do
 		args+=(--aptopt="$line")
 	done < <(apt_settings)
+	# Making an initramfs fails where /proc cannot be mounted, and no guest
+	# boots from Debian's.
+	# shellcheck disable=SC2016 # mmdebstrap's shell expands it
+	args+=(--essential-hook='for tool in mktirfs update-tirfs; do
+		chroot "$1" dpkg-divert --local --no-rename /usr/sbin/$tool &&
+		ln -s ../bin/true "$1/usr/sbin/$tool" || exit; done')
 	args+=(--keyring="$KEYRING" "$suite" - ${url:+"$url"})
 
 	# Through tar, so that the files end up the caller's whoever made them.
