@@ -208,12 +208,17 @@ static void reap(struct job *job, int signals)
 	}
 }
 
-/* As a terminal does: to the whole foreground process group. */
+/* A signal that ends a job goes, as from a terminal, to its process group. */
 static void deliver(const struct job *job, int sig)
 {
 	pid_t group = on_terminal(job) ? tcgetpgrp(job->fd[STDIN_FILENO]) : 0;
 
-	if (job->pid)
+	if (!job->pid)
+		return;
+
+	if (sig == SIGUSR1 || sig == SIGUSR2)
+		kill(job->pid, sig);
+	else
 		kill(group > 0 ? -group : -job->pid, sig);
 }
 

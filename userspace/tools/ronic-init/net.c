@@ -32,7 +32,7 @@ static void configure(const char *netdev, unsigned long request,
 
 	snprintf(ifr->ifr_name, sizeof(ifr->ifr_name), "%s", netdev);
 	if (fd < 0 || ioctl(fd, request, ifr))
-		die("cannot configure %s: %m", netdev);
+		die("cannot set %s up: %m", netdev);
 	close(fd);
 }
 

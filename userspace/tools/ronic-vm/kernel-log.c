@@ -59,7 +59,9 @@ const char *kernel_log_trouble(const struct kernel_log *log)
 
 static void print_lines(const GQueue *lines)
 {
-	for (const GList *line = lines->head; line; line = line->next)
+	const GList *line;
+
+	for (line = lines->head; line; line = line->next)
 		fprintf(stderr, "  %s\n", (const char *)line->data);
 }
 

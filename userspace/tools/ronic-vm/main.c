@@ -60,6 +60,17 @@ void add_arg(GPtrArray *argv, const char *fmt, ...)
 	va_end(ap);
 }
 
+/* Adds an option and its value. */
+void add_option(GPtrArray *argv, const char *name, const char *fmt, ...)
+{
+	va_list ap;
+
+	add_arg(argv, "%s", name);
+	va_start(ap, fmt);
+	g_ptr_array_add(argv, g_strdup_vprintf(fmt, ap));
+	va_end(ap);
+}
+
 void make_socket_pair(int ends[2])
 {
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
@@ -88,7 +99,7 @@ static void fill_standard_fds(void)
 	close(fd);
 }
 
-int main(int argc G_GNUC_UNUSED, char **argv)
+int main(int argc, char **argv)
 {
 	const char *layer = NULL;
 

@@ -3,12 +3,12 @@
 #include "nic/settings.h"
 #include "vm.h"
 
-/* The values given, by the name of their setting. */
-static GHashTable *values;
+/* What was given for each row. The table has no more rows than a u64 has bits. */
+static const char *values[64];
 
 static void set(const struct ronic_setting *row, const char *text)
 {
-	const char *earlier = g_hash_table_lookup(values, row->name);
+	const char *earlier = values[row - ronic_setting_table];
 	static struct ronic_settings scratch;
 	GError *err = NULL;
 	char *value;
@@ -21,12 +21,11 @@ static void set(const struct ronic_setting *row, const char *text)
 	ronic_settings_init(&scratch);
 	if (!ronic_setting_parse(row, &scratch, value, &err))
 		die("--%s", err->message);
-	g_hash_table_insert(values, (char *)row->name, value);
+	values[row - ronic_setting_table] = value;
 }
 
 static gboolean parse_setting(const char *option, const char *text,
-			      gpointer data G_GNUC_UNUSED,
-			      GError **err G_GNUC_UNUSED)
+			      gpointer data, GError **err)
 {
 	const struct ronic_setting *row = ronic_setting_find(option + strlen("--"));
 
@@ -37,59 +36,38 @@ static gboolean parse_setting(const char *option, const char *text,
 	return true;
 }
 
-static void add_entry(GOptionGroup *group, const char *name, int flags,
-		       const char *arg, const char *help)
+static void define_flags(GOptionGroup *group, const struct ronic_setting *row)
 {
-	const GOptionEntry entries[] = {
-		{ name, 0, flags, G_OPTION_ARG_CALLBACK, parse_setting, help, arg },
-		{}
-	};
-
-	g_option_group_add_entries(group, entries);
+	define_option(group, row->name, NULL, row->help, parse_setting);
+	define_option(group, g_strconcat("no-", row->name, NULL), NULL,
+		      "The opposite", parse_setting);
 }
 
-/* A long list of choices would push every option's help to the right. */
-static void add_value_option(GOptionGroup *group, const struct ronic_setting *row)
+static void define_value(GOptionGroup *group, const struct ronic_setting *row)
 {
 	const char *arg = row->arg, *help = row->help;
 
+	/* A long list of choices would push every option's help to the right. */
 	if (strchr(arg, '|')) {
 		help = g_strdup_printf("%s: %s", help, arg);
 		arg = "WORD";
 	}
 	if (row->flags & RONIC_SETTING_LIST)
 		help = g_strdup_printf("%s; repeatable", help);
-	add_entry(group, row->name, G_OPTION_FLAG_FILENAME, arg, help);
+	define_option(group, row->name, arg, help, parse_setting);
 }
 
-GOptionGroup *nic_option_group(void)
+void define_nic_options(GOptionGroup *group)
 {
-	GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
 	const struct ronic_setting *row;
 
 	for (row = ronic_setting_table; row->name; row++) {
-		if (!(row->flags & RONIC_SETTING_BOOL)) {
-			add_value_option(group, row);
-			continue;
-		}
-		add_entry(group, row->name, G_OPTION_FLAG_NO_ARG, NULL, row->help);
-		add_entry(group, g_strconcat("no-", row->name, NULL),
-			   G_OPTION_FLAG_NO_ARG, NULL, "The opposite");
+		if (row->flags & RONIC_SETTING_BOOL)
+			define_flags(group, row);
+		else
+			define_value(group, row);
 	}
-
-	values = g_hash_table_new(g_str_hash, g_str_equal);
 	set(ronic_setting_find("guest-control"), "on");
-	return group;
-}
-
-void nic_option_names(GString *names)
-{
-	const struct ronic_setting *row;
-
-	for (row = ronic_setting_table; row->name; row++)
-		g_string_append_printf(names, " --%s%s",
-				       row->flags & RONIC_SETTING_BOOL ? "[no-]" : "",
-				       row->name);
 }
 
 /* Makes @text one value in a QEMU option. */
@@ -106,7 +84,7 @@ void append_nic_properties(GString *device, unsigned int rank)
 	const struct ronic_setting *row;
 
 	for (row = ronic_setting_table; row->name; row++) {
-		const char *value = g_hash_table_lookup(values, row->name);
+		const char *value = values[row - ronic_setting_table];
 
 		if (!value)
 			continue;

@@ -2,7 +2,6 @@
 /* The launcher's own options. Those of the device are in nic-options.c. */
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "vm.h"
@@ -22,14 +21,25 @@ struct options options = {
 	.max_payload = 256,
 };
 
+static const char summary[] =
+	"Boot a guest that has a ronic RDMA NIC, and run COMMAND or a shell in it.\n"
+	"The current directory is shared at the same path.";
+
+static const char description[] =
+	"The exit status is COMMAND's, or 124 after a time-out, 125 if ronic-vm or the\n"
+	"guest's kernel fails, 126 if COMMAND cannot be run, 127 if it is not found.";
+
 struct unit {
 	const char *suffix;
 	double scale;
 };
 
-#define PARSER(name)							\
-static gboolean name(const char *option, const char *text,		\
-		     gpointer data G_GNUC_UNUSED, GError **err G_GNUC_UNUSED)
+struct value_option {
+	const char *name;
+	void (*parse)(const char *option, const char *text);
+	const char *arg;
+	const char *help;
+};
 
 static void G_GNUC_NORETURN refuse(const char *option, const char *text,
 				   const char *valid)
@@ -42,7 +52,7 @@ static char *stripped(const char *text)
 	return g_strstrip(g_strdup(text));
 }
 
-static unsigned int number(const char *option, const char *text,
+static unsigned int ranged(const char *option, const char *text,
 			   unsigned int min, unsigned int max)
 {
 	guint64 value;
@@ -67,39 +77,34 @@ static double quantity(const char *text, const struct unit *unit)
 	return -1;
 }
 
-PARSER(parse_cpus)
+static void parse_cpus(const char *option, const char *text)
 {
-	options.cpus = number(option, text, 1, MAX_CPUS);
-	return true;
+	options.cpus = ranged(option, text, 1, MAX_CPUS);
 }
 
-PARSER(parse_guests)
+static void parse_guests(const char *option, const char *text)
 {
-	options.guests = number(option, text, 1, MAX_GUESTS);
-	return true;
+	options.guests = ranged(option, text, 1, MAX_GUESTS);
 }
 
-PARSER(parse_nics)
+static void parse_nics(const char *option, const char *text)
 {
-	options.nics_per_port = number(option, text, 1, MAX_SWITCH_PORTS);
-	return true;
+	options.nics_per_port = ranged(option, text, 1, MAX_SWITCH_PORTS);
 }
 
-PARSER(parse_rxe_guest)
+static void parse_rxe_guest(const char *option, const char *text)
 {
-	options.rxe_guests |= 1U << number(option, text, 0, MAX_GUESTS - 1);
-	return true;
+	options.rxe_guests |= 1U << ranged(option, text, 0, MAX_GUESTS - 1);
 }
 
-PARSER(parse_max_payload)
+static void parse_max_payload(const char *option, const char *text)
 {
 	if (!g_regex_match_simple("^(128|256|512)$", stripped(text), G_REGEX_RAW, 0))
 		refuse(option, text, "128, 256 or 512");
 	options.max_payload = atoi(text);
-	return true;
 }
 
-PARSER(parse_memory)
+static void parse_memory(const char *option, const char *text)
 {
 	static const struct unit units[] = {
 		{ "", 1 }, { "M", 1 }, { "MB", 1 }, { "MiB", 1 },
@@ -110,10 +115,9 @@ PARSER(parse_memory)
 	if (!(mib >= MIN_MEMORY_MIB && mib <= MAX_MEMORY_MIB))
 		refuse(option, text, "a size from 256M to 512G");
 	options.memory_mib = mib;
-	return true;
 }
 
-PARSER(parse_timeout)
+static void parse_timeout(const char *option, const char *text)
 {
 	static const struct unit units[] = {
 		{ "", 1 }, { "s", 1 }, { "m", 60 }, { "h", 3600 }, {}
@@ -123,7 +127,6 @@ PARSER(parse_timeout)
 	if (!(seconds >= 0 && seconds <= MAX_TIMEOUT_S))
 		refuse(option, text, "a time such as 30, 2.5s, 10m or 1h");
 	options.timeout = seconds ? MAX(seconds * G_USEC_PER_SEC, 1) : 0;
-	return true;
 }
 
 static struct pci_id pci_id(const char *option, const char *text)
@@ -144,7 +147,7 @@ static struct pci_id pci_id(const char *option, const char *text)
 	};
 }
 
-PARSER(parse_root_port)
+static void parse_root_port(const char *option, const char *text)
 {
 	char **ids = g_strsplit(text, ",", -1);
 
@@ -153,18 +156,16 @@ PARSER(parse_root_port)
 		refuse(option, text, "1 to " G_STRINGIFY(MAX_ROOT_PORTS) " IDs");
 	for (unsigned int i = 0; ids[i]; i++)
 		options.root_ports[i] = pci_id(option, ids[i]);
-	return true;
 }
 
-PARSER(parse_accel)
+static void parse_accel(const char *option, const char *text)
 {
 	options.accel = g_ascii_strdown(stripped(text), -1);
 	if (strcmp(options.accel, "kvm") && strcmp(options.accel, "tcg"))
 		refuse(option, text, "kvm or tcg");
-	return true;
 }
 
-PARSER(parse_with)
+static void parse_with(const char *option, const char *text)
 {
 	if (!g_regex_match_simple("^[,\\s]*([a-z0-9][a-z0-9+.-]+([,\\s]+|$))+$",
 				  text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
@@ -174,11 +175,10 @@ PARSER(parse_with)
 		if (**name)
 			g_ptr_array_add(options.packages,
 					g_ascii_strdown(*name, -1));
-	return true;
 }
 
 /* A name that is not set here stays unset there. */
-PARSER(parse_env)
+static void parse_env(const char *option, const char *text)
 {
 	if (!*text || *text == '=')
 		refuse(option, text, "NAME or NAME=VALUE");
@@ -187,36 +187,9 @@ PARSER(parse_env)
 		add_arg(options.env, "%s", text);
 	else if (g_getenv(text))
 		add_arg(options.env, "%s=%s", text, g_getenv(text));
-	return true;
 }
 
-static bool hides_system(const char *path)
-{
-	return g_regex_match_simple("^/((proc|sys)(/.*)?|dev|etc|run|var|usr(/(s?bin|lib|lib64|libexec|lib/x86_64-linux-gnu))?)?$",
-				    path, G_REGEX_RAW, 0);
-}
-
-/* A later mention of a directory overrides an earlier one. */
-static void add_share(const char *path, bool read_only)
-{
-	struct share new = { g_strdup(path), read_only };
-	unsigned int i;
-
-	for (i = 0; i < options.shares->len; i++) {
-		struct share *old = &g_array_index(options.shares, struct share, i);
-		int order = strcmp(path, old->path);
-
-		if (!order) {
-			*old = new;
-			return;
-		}
-		if (order < 0)
-			break;
-	}
-	g_array_insert_val(options.shares, i, new);
-}
-
-PARSER(parse_share)
+static void parse_share(const char *option, const char *text)
 {
 	bool read_only = g_str_has_suffix(text, ":ro");
 	bool has_suffix = read_only || g_str_has_suffix(text, ":rw");
@@ -228,55 +201,89 @@ PARSER(parse_share)
 	if (hides_system(path))
 		die("%s: %s would hide the guest's own", option, path);
 	add_share(path, read_only);
-	return true;
 }
 
-/* As a file name, a value reaches its parser byte for byte. */
-#define VALUE(name, parser, arg, help)					\
-	{ name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parser, help, arg }
-#define FLAG(name, member, help)					\
+static const struct value_option value_options[] = {
+	{ "with", parse_with, "PKG[,PKG]", "Add Debian packages (cached)" },
+	{ "env", parse_env, "NAME[=VALUE]", "Pass a variable" },
+	{ "share", parse_share, "DIR[:ro]", "Share another directory" },
+	{ "timeout", parse_timeout, "TIME", "Stop COMMAND after TIME (30, 10m, 1h)" },
+	{ "cpus", parse_cpus, "N", "CPUs in a guest (2)" },
+	{ "memory", parse_memory, "SIZE", "Memory of a guest (2G)" },
+	{ "accel", parse_accel, "kvm|tcg", "The accelerator (KVM where it works)" },
+	{ "guests", parse_guests, "N", "Run COMMAND in N guests on one network" },
+	{ "rxe-guest", parse_rxe_guest, "RANK", "Give that guest rxe instead of ronic" },
+	{ "nics", parse_nics, "N", "NICs below a root port, behind one switch" },
+	{ "root-port", parse_root_port, "VVVV:DDDD",
+	  "The PCI ID of the root port; a list makes several" },
+	{ "max-payload", parse_max_payload, "128|256|512",
+	  "The ports' Max_Payload_Size (256)" },
+	{}
+};
+
+#define FLAG(name, member, help) \
 	{ name, 0, 0, G_OPTION_ARG_NONE, &options.member, help, NULL }
 
-static const GOptionEntry entries[] = {
-	VALUE("with", parse_with, "PKG[,PKG]", "Add Debian packages (cached)"),
-	VALUE("env", parse_env, "NAME[=VALUE]", "Pass a variable"),
-	VALUE("share", parse_share, "DIR[:ro]", "Share another directory"),
-	FLAG("user", user, "Run COMMAND unprivileged"),
-	FLAG("no-boot", no_boot, "Run COMMAND in the guest's file system, natively"),
-	VALUE("timeout", parse_timeout, "TIME", "Stop COMMAND after TIME (30, 10m, 1h)"),
-	VALUE("cpus", parse_cpus, "N", "CPUs in a guest (2)"),
-	VALUE("memory", parse_memory, "SIZE", "Memory of a guest (2G)"),
-	VALUE("accel", parse_accel, "kvm|tcg", "The accelerator (KVM where it works)"),
-	VALUE("guests", parse_guests, "N", "Run COMMAND in N guests on one network"),
-	VALUE("rxe-guest", parse_rxe_guest, "RANK", "Give that guest rxe instead of ronic"),
-	VALUE("nics", parse_nics, "N", "NICs below a root port, behind one switch"),
-	VALUE("root-port", parse_root_port, "VVVV:DDDD",
-	      "The PCI ID of the root port; a list makes several"),
-	VALUE("max-payload", parse_max_payload, "128|256|512",
-	      "The ports' Max_Payload_Size (256)"),
+static const GOptionEntry flags[] = {
 	FLAG("ido", ido, "Have the driver enable ID-based ordering"),
 	FLAG("iommu", iommu, "Put the NICs behind an IOMMU"),
+	FLAG("user", user, "Run COMMAND unprivileged"),
+	FLAG("no-boot", no_boot, "Run COMMAND in the guest's file system, natively"),
 	FLAG("print-qemu", print_qemu, "Print the QEMU command line and stop"),
 	{}
 };
 
+/* Those of all the options, for whoever mistypes one. */
+static GString *names;
+
+/* Without @arg it takes no value. A value reaches @parse byte for byte. */
+void define_option(GOptionGroup *group, const char *name, const char *arg,
+		   const char *help, GOptionArgFunc parse)
+{
+	int flag = arg ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG;
+	const GOptionEntry entries[] = {
+		{ name, 0, flag, G_OPTION_ARG_CALLBACK, parse, help, arg },
+		{}
+	};
+
+	g_option_group_add_entries(group, entries);
+	g_string_append_printf(names, " --%s", name);
+}
+
+static gboolean parse_value(const char *option, const char *text,
+			    gpointer data, GError **err)
+{
+	for (const struct value_option *o = value_options; o->name; o++)
+		if (!strcmp(option + strlen("--"), o->name))
+			o->parse(option, text);
+	return true;
+}
+
+static void define_options(GOptionContext *context)
+{
+	GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
+
+	names = g_string_new("--help");
+	for (const struct value_option *o = value_options; o->name; o++)
+		define_option(group, o->name, o->arg, o->help, parse_value);
+	g_option_group_add_entries(group, flags);
+	for (const GOptionEntry *flag = flags; flag->long_name; flag++)
+		g_string_append_printf(names, " --%s", flag->long_name);
+	define_nic_options(group);
+	g_option_context_set_main_group(context, group);
+}
+
 static void G_GNUC_NORETURN refuse_option(const GError *err)
 {
-	GString *names = g_string_new(NULL);
-
-	if (err->code != G_OPTION_ERROR_UNKNOWN_OPTION)
-		die("%s", err->message);
-
-	for (const GOptionEntry *entry = entries; entry->long_name; entry++)
-		g_string_append_printf(names, " --%s", entry->long_name);
-	nic_option_names(names);
-	die("%s; the options are%s --help", err->message, names->str);
+	if (err->code == G_OPTION_ERROR_UNKNOWN_OPTION)
+		die("%s; the options are %s", err->message, names->str);
+	die("%s", err->message);
 }
 
 static void check_together(void)
 {
 	if (hides_system(options.cwd))
-		die("the current directory is shared, and %s would hide the guest's own: run from another",
+		die("sharing %s would hide the guest's own; run from another directory",
 		    options.cwd);
 	if (options.shares->len > MAX_SHARES + 1)
 		die("--share: at most %d directories", MAX_SHARES);
@@ -285,10 +292,10 @@ static void check_together(void)
 		die("too many NICs: at most %d in a guest, and %d in all",
 		    MAX_NICS, MAX_HOSTS);
 	if (options.rxe_guests >> options.guests)
-		die("--rxe-guest: there is no such guest; use a rank from 0 to %u, or more --guests",
+		die("--rxe-guest: use a rank from 0 to %u, or more --guests",
 		    options.guests - 1);
 	if (options.no_boot && (options.print_qemu || options.guests > 1 || options.user))
-		die("--no-boot starts no guest, so it goes with none of --guests, --print-qemu and --user");
+		die("--no-boot goes with none of --guests, --print-qemu and --user");
 
 	if (!options.accel)
 		options.accel = kvm_works() ? "kvm" : "tcg";
@@ -311,20 +318,16 @@ void parse_options(char **argv)
 	add_share(options.cwd, false);
 
 	g_set_prgname("ronic-vm");
-	g_option_context_set_summary(context,
-				     "Boot a guest that has a ronic RDMA NIC, and run COMMAND or a shell in it.\n"
-				     "The current directory is shared at the same path.");
-	g_option_context_set_description(context,
-					 "The exit status is COMMAND's, or 124 after a time-out, 125 if ronic-vm or the\n"
-					 "guest's kernel fails, 126 if COMMAND cannot be run, 127 if it is not found.");
+	g_option_context_set_summary(context, summary);
+	g_option_context_set_description(context, description);
 	g_option_context_set_strict_posix(context, true);
-	g_option_context_set_main_group(context, nic_option_group());
-	g_option_context_add_main_entries(context, entries, NULL);
+	define_options(context);
 	if (!g_option_context_parse_strv(context, &rest, &err))
 		refuse_option(err);
 
 	/* GLib leaves the separator in if something like an option follows it. */
 	rest += g_strcmp0(rest[1], "--") ? 1 : 2;
-	options.command = *rest ? rest : NULL;
+	options.shell = !*rest;
+	options.command = options.shell ? g_strsplit("/bin/bash", " ", 1) : rest;
 	check_together();
 }

@@ -13,9 +13,12 @@ static void send_string(struct guest *guest, enum msg_type type, const char *tex
 /* Without a command, guest 0 has the shell and the others only stand by. */
 static void send_command(struct guest *guest)
 {
-	char *fallback[] = { guest->rank ? "/bin/true" : "/bin/bash", NULL };
+	if (options.shell && guest->rank) {
+		send_string(guest, MSG_ARG, "/bin/true");
+		return;
+	}
 
-	for (char **arg = options.command ?: fallback; *arg; arg++)
+	for (char **arg = options.command; *arg; arg++)
 		send_string(guest, MSG_ARG, *arg);
 }
 

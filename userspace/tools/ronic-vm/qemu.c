@@ -6,13 +6,13 @@
 #define FIRST_ROOT_PORT_SLOT	0x18
 #define PCI_FUNCTIONS		8
 
+#define KERNEL_HZ		250
+
 static const char * const kernel_options[] = {
 	/* Only trouble is logged, and an oops ends QEMU. */
 	"console=ttyS0", "loglevel=5", "oops=panic", "panic=-1",
 	/* A vCPU that the host keeps waiting is not stuck. */
 	"nowatchdog", "no_timer_check", "tsc=reliable",
-	/* Use the greatest payload size that all the ports allow. */
-	"pci=pcie_bus_safe",
 	/* A guest has one user and a short life, and pays dearly for these. */
 	"mitigations=off", "init_on_alloc=0", "randomize_kstack_offset=0",
 	"no5lvl", "audit=0", "lsm=capability", "cryptomgr.notests",
@@ -48,7 +48,8 @@ static void add_kernel(GPtrArray *argv)
 	GString *line = g_string_new_take(g_strjoinv(" ", (char **)kernel_options));
 
 	if (is_emulated())
-		g_string_append_printf(line, " tsc_early_khz=%u", tsc_khz());
+		g_string_append_printf(line, " tsc_early_khz=%u lpj=%u", tsc_khz(),
+				       tsc_khz() * (1000 / KERNEL_HZ));
 	/* Strict, so that DMA after an unmap faults at once. */
 	if (options.iommu)
 		g_string_append(line, " intel_iommu=on iommu.strict=1");
@@ -75,8 +76,8 @@ static void add_disk(GPtrArray *argv, const char *id, const char *path)
 	add_option(argv, "-device", "virtio-blk-pci,drive=%s,num-queues=1", id);
 }
 
-static void add_share(GPtrArray *argv, const char *tag, const char *path,
-		      bool read_only)
+static void add_9p(GPtrArray *argv, const char *tag, const char *path,
+		   bool read_only)
 {
 	add_option(argv, "-fsdev",
 		   "local,id=%s,security_model=none,multidevs=remap,readonly=%s,path=%s",
@@ -90,12 +91,12 @@ static void add_storage(GPtrArray *argv, const char *layer)
 	if (layer)
 		add_disk(argv, "layer", g_build_filename(layer, "layer.erofs", NULL));
 
-	add_share(argv, TAG_PRODUCTS, product("guest"), true);
+	add_9p(argv, TAG_PRODUCTS, product("guest"), true);
 	for (unsigned int i = 0; i < options.shares->len; i++) {
 		struct share *share = &g_array_index(options.shares, struct share, i);
 
-		add_share(argv, g_strdup_printf(TAG_SHARE, i), share->path,
-			  share->read_only);
+		add_9p(argv, g_strdup_printf(TAG_SHARE, i), share->path,
+		       share->read_only);
 	}
 }
 
@@ -125,7 +126,7 @@ static void add_nic(GPtrArray *argv, unsigned int rank, unsigned int n,
 	add_option(argv, "-device", "%s,bus=%s", device->str, bus);
 }
 
-/* No hot-plug: Linux would hold such a port to 128-byte payloads. */
+/* No hot-plug: Linux would take time to set it up on every port. */
 static char *slot_properties(unsigned int port, unsigned int slot)
 {
 	return g_strdup_printf("chassis=%u,slot=%u,hotplug=off,max-payload=%u",

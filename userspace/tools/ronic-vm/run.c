@@ -50,7 +50,7 @@ void post_event(struct event event)
 	g_async_queue_push(run.events, g_memdup2(&event, sizeof(event)));
 }
 
-static void *await_signals(void *unused G_GNUC_UNUSED)
+static void *await_signals(void *unused)
 {
 	int sig;
 

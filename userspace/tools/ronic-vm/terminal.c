@@ -21,7 +21,7 @@ static bool same_file(int a, int b)
 
 void choose_stdio_mode(struct stdio_mode *mode)
 {
-	mode->tagged = options.guests > 1 && options.command;
+	mode->tagged = options.guests > 1 && !options.shell;
 	mode->terminal = !mode->tagged && isatty(STDOUT_FILENO) &&
 			 tcgetpgrp(STDIN_FILENO) == getpgrp();
 	/* Then one pipe in the guest keeps the two in order, too. */
@@ -47,7 +47,7 @@ void terminal_take(void)
 	raw.c_lflag |= ISIG;
 	raw.c_cc[VQUIT] = _POSIX_VDISABLE;
 	raw.c_cc[VSUSP] = _POSIX_VDISABLE;
-	if (!options.command)
+	if (options.shell)
 		raw.c_cc[VINTR] = CTRL_BRACKET;
 	taken = !tcsetattr(STDIN_FILENO, TCSANOW, &raw);
 }

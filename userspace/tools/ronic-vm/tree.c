@@ -32,7 +32,6 @@ char *make_layer(void)
 
 void run_without_boot(const char *layer)
 {
-	static char *shell[] = { "bash", NULL };
 	GPtrArray *argv = new_command();
 
 	add_arg(argv, "%s", product("scripts/guest-enter"));
@@ -61,7 +60,7 @@ void run_without_boot(const char *layer)
 	g_ptr_array_extend(argv, options.env, NULL, NULL);
 	add_option(argv, "/bin/sh", "-c");
 	add_option(argv, "exec \"$@\"", "ronic-vm");
-	for (char **arg = options.command ?: shell; *arg; arg++)
+	for (char **arg = options.command; *arg; arg++)
 		g_ptr_array_add(argv, *arg);
 
 	execv(argv->pdata[0], (char **)argv->pdata);

@@ -35,7 +35,8 @@ struct pci_id {
 };
 
 struct options {
-	char **command;		/* NULL for a shell */
+	char **command;
+	bool shell;		/* no command was given */
 	GPtrArray *env;		/* NAME=VALUE */
 	GArray *shares;		/* struct share; parents first */
 	GPtrArray *packages;
@@ -103,18 +104,21 @@ void G_GNUC_PRINTF(1, 2) say(const char *fmt, ...);
 void G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) die(const char *fmt, ...);
 char *product(const char *name);
 void G_GNUC_PRINTF(2, 3) add_arg(GPtrArray *argv, const char *fmt, ...);
+void G_GNUC_PRINTF(3, 4) add_option(GPtrArray *argv, const char *name,
+				    const char *fmt, ...);
 void make_socket_pair(int ends[2]);
 
-/* Adds an option and its value to a command line. */
-#define add_option(argv, name, ...)					\
-	(add_arg(argv, name), add_arg(argv, __VA_ARGS__))
-
 /* options.c */
+void define_option(GOptionGroup *group, const char *name, const char *arg,
+		   const char *help, GOptionArgFunc parse);
 void parse_options(char **argv);
 
+/* shares.c */
+bool hides_system(const char *path);
+void add_share(const char *path, bool read_only);
+
 /* nic-options.c */
-GOptionGroup *nic_option_group(void);
-void nic_option_names(GString *names);
+void define_nic_options(GOptionGroup *group);
 void append_nic_properties(GString *device, unsigned int rank);
 char *escape_commas(const char *text);
 
