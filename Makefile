@@ -20,8 +20,8 @@ compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 all:
 	@scripts/setup qemu rdma-core siw
 	@$(compile) all
-	@[ ! -e scripts/guest-image ] || scripts/guest-image build
-	@[ ! -e scripts/guest-initramfs ] || scripts/guest-initramfs build
+	@scripts/guest-image build
+	@scripts/guest-initramfs build
 
 # The cached step that each part needs.
 qemu: step := qemu

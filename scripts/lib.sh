@@ -5,7 +5,7 @@
 
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 RONIC_CACHE=${RONIC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ronic}
-RONIC_CACHE=$(realpath -m -- "$RONIC_CACHE")
+RONIC_CACHE=$(realpath -m -- "${RONIC_CACHE/#\~\//"$HOME"/}")
 export RONIC_CACHE
 
 say()

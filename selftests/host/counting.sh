@@ -20,7 +20,7 @@ leak_after_last_case|1|1 1 0|1..1;ok 1 a;LeakSanitizer
 crash|134|1 1 0|1..3;ok 1 a
 bail_out|134|0 1 0|1..3;not ok /a - ERROR;Bail out!
 time_out|124|1 1 0|1..1;ok 1 a
-kernel_warning|2|1 1 0|1..1;ok 1 a;# the kernel complained:
+kernel_warning|125|1 1 0|1..1;ok 1 a;ronic-vm: the kernel reported: WARNING
 comment|0|1 0 0|1..1;# ok so far;ok 1 a
 crlf|0|1 0 0|1..1\r;ok 1 a\r
 nested|0|3 0 1|1..2;# 1..3;# ok 1;# ok 2;# ok 3 # SKIP;ok 1 x;# 1..1;# ok 1;ok 2 y
