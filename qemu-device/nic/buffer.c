@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 
-#include <stdatomic.h>
-
 #include "nic/buffer.h"
 #include "nic/device.h"
 
@@ -172,7 +170,7 @@ bool ronic_ring_get(struct ronic_nic *nic, const struct ronic_ring *ring,
 {
 	struct ronic_cargo cargo = { .kind = RONIC_CARGO_INDEX, .queue = queue };
 	u32 len = sizeof(*value);
-	const _Atomic u32 *mem;
+	const u32 *mem;
 	bool whole;
 
 	mem = ronic_port_read_begin(nic->dma, address_of(ring, word), &len,
@@ -181,7 +179,7 @@ bool ronic_ring_get(struct ronic_nic *nic, const struct ronic_ring *ring,
 		return false;
 	whole = len == sizeof(*value) && !((uintptr_t)mem % sizeof(*value));
 	if (whole)
-		*value = le32toh(atomic_load_explicit(mem, memory_order_acquire));
+		*value = le32toh(__atomic_load_n(mem, __ATOMIC_ACQUIRE));
 	ronic_port_read_end(nic->dma, mem, len);
 	return whole;
 }

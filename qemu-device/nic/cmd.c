@@ -51,8 +51,8 @@ static enum ronic_cmd_status get_setting(struct ronic_call *call)
 {
 	struct ronic_setting_text *text = &call->out.setting;
 	const struct ronic_setting *row;
-	g_autofree char *value = NULL;
 	u32 index = 0;
+	char *value;
 
 	if (!call->nic->settings.guest_control)
 		return RONIC_CMD_DENIED;
@@ -65,6 +65,7 @@ static enum ronic_cmd_status get_setting(struct ronic_call *call)
 	value = ronic_setting_format(row, &call->nic->settings);
 	g_strlcpy(text->name, row->name, sizeof(text->name));
 	g_strlcpy(text->value, value, sizeof(text->value));
+	g_free(value);
 	return RONIC_CMD_OK;
 }
 
@@ -72,7 +73,7 @@ static enum ronic_cmd_status set_setting(struct ronic_call *call)
 {
 	const struct ronic_setting_text *text = &call->in.setting;
 	const struct ronic_setting *row;
-	g_autoptr(GError) err = NULL;
+	GError *err = NULL;
 
 	if (!call->nic->settings.guest_control)
 		return RONIC_CMD_DENIED;
@@ -84,9 +85,11 @@ static enum ronic_cmd_status set_setting(struct ronic_call *call)
 		return RONIC_CMD_NOT_FOUND;
 	if (row->flags & RONIC_SETTING_FIXED)
 		return RONIC_CMD_DENIED;
-	if (!ronic_nic_set(call->nic, row, text->value, &err))
-		return ronic_invalid(call->nic, "%s", err->message);
-	return RONIC_CMD_OK;
+	if (ronic_nic_set(call->nic, row, text->value, &err))
+		return RONIC_CMD_OK;
+	ronic_guest_error(call->nic, "%s", err->message);
+	g_error_free(err);
+	return RONIC_CMD_INVALID;
 }
 
 static ronic_cmd_handler *const handlers[RONIC_NUM_CMDS] = {

@@ -20,9 +20,11 @@ struct ronic_event_source {
 	u16 waiting;
 };
 
+TAILQ_HEAD(ronic_event_backlog, ronic_event_source);
+
 struct ronic_eq {
 	struct ronic_ring ring;		/* no slots until it is created */
-	TAILQ_HEAD(ronic_event_backlog, ronic_event_source) backlog;
+	struct ronic_event_backlog backlog;
 	u32 producer;
 	u32 consumer;
 	bool armed;

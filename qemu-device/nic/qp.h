@@ -30,6 +30,8 @@ struct ronic_qp_config {
 };
 
 struct ronic_qp {
+	TAILQ_ENTRY(ronic_qp) queue_link;
+	TAILQ_ENTRY(ronic_qp) watch_link;
 	struct ronic_nic *nic;
 	struct ronic_pd *pd;
 	enum ronic_qp_type type;
@@ -37,8 +39,6 @@ struct ronic_qp {
 	bool signal_all;
 	bool unwatched;
 	struct ronic_qp_queue *queue;	/* the engine's that it is on, if any */
-	TAILQ_ENTRY(ronic_qp) queue_link;
-	TAILQ_ENTRY(ronic_qp) watch_link;
 	struct ronic_event_source events;
 
 	struct ronic_qp_config config;

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 
-#include <stdatomic.h>
-
 #include "nic/cmd.h"
 #include "nic/device.h"
 #include "nic/qp.h"
@@ -28,7 +26,7 @@ void ronic_rq_begin_flush(struct ronic_qp *qp)
 		       ronic_qpn(qp), 1);
 	ronic_port_flush(qp->nic->dma);
 	/* Pairs with software's barrier between the index and the flag. */
-	atomic_thread_fence(memory_order_seq_cst);
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 /* Looks for new entries unless it knows of enough. False if that is corrupt. */
@@ -68,7 +66,7 @@ static bool fetch(struct ronic_qp *qp, struct ronic_rq *rq)
 	return true;
 }
 
-static bool corrupt(struct ronic_qp *qp)
+static bool give_up(struct ronic_qp *qp)
 {
 	struct ronic_srq *srq = qp->srq;
 
@@ -90,11 +88,11 @@ bool ronic_recv_get(struct ronic_qp *qp)
 	if (qp->recv->held)
 		return true;
 	if ((srq && srq->error) || !refresh(qp, rq, srq ? srq->limit + 1 : 1))
-		return corrupt(qp);
+		return give_up(qp);
 	if (rq->producer == rq->consumer)
 		return false;
 	if (!fetch(qp, rq))
-		return corrupt(qp);
+		return give_up(qp);
 
 	if (srq && rq->producer - rq->consumer < srq->limit) {
 		srq->limit = 0;

@@ -29,6 +29,8 @@ struct ronic_wqe {
 	struct ronic_sge sge[];	/* or inline data */
 };
 
+STAILQ_HEAD(ronic_wqes, ronic_wqe);
+
 /*
  * PSNs are kept in 32 bits here, as one message can take half of the 24-bit
  * space. In order: unacknowledged <= unsent <= never_sent <= unassigned.
@@ -38,7 +40,7 @@ struct ronic_requester {
 	u32 fetched;
 	u32 doomed;		/* unfetched entries that are to be flushed */
 	u32 in_flight;
-	STAILQ_HEAD(ronic_wqes, ronic_wqe) wqes;
+	struct ronic_wqes wqes;
 	struct ronic_wqe *sending;	/* NULL if all of those are sent */
 
 	u32 unacknowledged;
