@@ -112,7 +112,7 @@ static struct operation start(GRand *rand, u32 number, u64 *adds)
 		rig_post_recv(&b.qp, rig_sge(b.mr, offset, SLOT));
 	rig_post(&a.qp, sqe, rig_sge(a.mr, offset, op.length));
 	if (is_received(op.opcode) && !(number % 16)) {
-		rig_run(a.rig, 30 * RONIC_US);
+		rig_run(a.rig, 300 * RONIC_US);
 		rig_post_recv(&b.qp, rig_sge(b.mr, offset, SLOT));
 	}
 	return op;
