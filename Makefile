@@ -10,7 +10,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 JOBS ?= $(shell nproc)
 
 # These reach the scripts through the environment, where they stay text.
-export T PROFILE SEED FILES RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
+export B RUNS T PROFILE SEED FILES RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
 
 compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
@@ -57,6 +57,8 @@ make test       build and run every test
                   PROFILE=NAME   only under inorder, typical or hostile
                   SEED=N         with this seed for the device
 make bench      measure ronic beside rxe and siw
+                  B=NAME[,NAME]  only these sections
+                  RUNS=N         the median of N runs (default: 3)
 make lint       check style, scripts and licence tags
                   FILES='A B'    only these files or directories
 make            build everything that ronic-vm needs, into build/

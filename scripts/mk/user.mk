@@ -39,6 +39,7 @@ $(STATIC_TOOLS:%=build/%): build/%: $$(tool_inputs)
 	$(call link,$(GLIB_LIBS) $(STATIC))
 
 build/ronic-vm: $(O)/user/userspace/tools/ronic-init/protocol.o
+$(GUEST)/bin/ronic-bench: $(O)/user/userspace/examples/lib/rc.o
 
 $(GUEST_TOOLS:%=$(GUEST)/bin/%): $(GUEST)/bin/%: $$(tool_inputs)
 	$(call link,$(GUEST_LIBS))

@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+#
+# What ronic costs the host: CPU when idle, memory, and the time to boot.
+
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+
+GUEST_MIB=2048
+IDLE_QPS=1000
+IDLE_SECONDS=5
+QPS=10000
+REGION_MIB=1024
+
+# The clock ticks for which QEMU has run.
+cpu_ticks()
+{
+	sed 's/.*) //' "/proc/$qemu/stat" | awk '{ print $12 + $13 }'
+}
+
+idle_percent()
+{
+	local before
+
+	sleep 1
+	before=$(cpu_ticks)
+	sleep "$IDLE_SECONDS"
+	calc %.1f "100 * ($(cpu_ticks) - $before) / $(getconf CLK_TCK) / $IDLE_SECONDS"
+}
+
+# What QEMU has resident, less the guest's RAM and its translated code.
+own_kib()
+{
+	awk -v ram=$((GUEST_MIB * KIB)) '
+		/^[0-9a-f]+-/ { data = $2 == "rw-p" }
+		/^Size:/ { size = $2 }
+		/^Rss:/ && data && size < ram { n += $2 }
+		END { print n }' "/proc/$qemu/smaps"
+}
+
+# hold qps|mr AMOUNT: have the guest make and keep that.
+hold()
+{
+	echo "$*" >&"${vm[1]}"
+	read -ru "${vm[0]}" || die "the guest could not make $*"
+}
+
+guest()
+{
+	pages ordinary
+	exec ronic-bench hold ronic0
+}
+
+boot_seconds()
+{
+	local start=$EPOCHREALTIME
+
+	build/ronic-vm -- true
+	calc %.1f "$EPOCHREALTIME - $start"
+}
+
+host()
+{
+	local input launcher qemu before
+
+	coproc vm {
+		exec build/ronic-vm --timeout 20m --memory "$GUEST_MIB" \
+			-- scripts/bench/footprint.sh guest
+	}
+	launcher=$! input=${vm[1]}
+	hold mr "$MIB"
+	qemu=$(pgrep -P "$launcher" qemu)
+
+	heading 'The cost to the host' ''
+	row 'QEMU idle, no QP, % of a core' "$(idle_percent)"
+	hold qps "$IDLE_QPS"
+	row "QEMU idle, $IDLE_QPS QPs, % of a core" "$(idle_percent)"
+
+	before=$(own_kib)
+	hold qps "$QPS"
+	row 'Memory for an idle QP, bytes' $((($(own_kib) - before) * KIB / QPS))
+
+	before=$(own_kib)
+	hold mr $((REGION_MIB * MIB))
+	row 'Memory for a region, % of its size' \
+		"$(calc %.2f "100 * ($(own_kib) - $before) / $KIB / $REGION_MIB")"
+
+	exec {input}>&-
+	wait "$launcher"
+	row 'ronic-vm -- true, s' "$(medians boot_seconds)"
+}
+
+main "$@"
