@@ -66,6 +66,7 @@ passes '--trace a,b' 'trace=a,,b,'
 passes '--guests 2 --pcap wire' 'pcap=wire\.1,'
 passes '--root-port 8086:6F04' 'vendor-id=0x8086,device-id=0x6f04'
 passes '--memory 1.5g' ' -m 1536M '
+passes '--guest-errors' ' -d guest_errors '
 passes '--accel tcg' 'tcg,thread=multi'
 
 vm --print-qemu --guests 2

@@ -229,6 +229,7 @@ static const GOptionEntry flags[] = {
 	FLAG("iommu", iommu, "Put the NICs behind an IOMMU"),
 	FLAG("user", user, "Run COMMAND unprivileged"),
 	FLAG("no-boot", no_boot, "Run COMMAND in the guest's file system, natively"),
+	FLAG("guest-errors", guest_errors, "Show what the device refuses, and why"),
 	FLAG("print-qemu", print_qemu, "Print the QEMU command line and stop"),
 	{}
 };

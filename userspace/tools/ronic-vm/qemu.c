@@ -39,6 +39,8 @@ static void add_machine(GPtrArray *argv, unsigned int rank)
 	add_option(argv, "-cpu", "max");
 	add_option(argv, "-smp", "%u", options.cpus);
 	add_option(argv, "-m", "%uM", options.memory_mib);
+	if (options.guest_errors)
+		add_option(argv, "-d", "guest_errors");
 	if (options.iommu)
 		add_option(argv, "-device", "intel-iommu,intremap=off");
 }
@@ -89,7 +91,7 @@ static void add_storage(GPtrArray *argv, const char *layer)
 {
 	add_disk(argv, "root", product("image/root.erofs"));
 	if (layer)
-		add_disk(argv, "layer", g_build_filename(layer, "layer.erofs", NULL));
+		add_disk(argv, "layer", g_strconcat(layer, "/disk/layer.erofs", NULL));
 
 	add_9p(argv, TAG_PRODUCTS, product("guest"), true);
 	for (unsigned int i = 0; i < options.shares->len; i++) {

@@ -10,7 +10,7 @@ static GPtrArray *new_command(void)
 	return g_ptr_array_new_null_terminated(0, NULL, true);
 }
 
-/* Returns the directory that holds the packages' layer.erofs and root/. */
+/* Returns the directory that scripts/guest-layer makes for the packages. */
 char *make_layer(void)
 {
 	GPtrArray *argv = new_command();
@@ -39,15 +39,14 @@ void run_without_boot(const char *layer)
 		add_arg(argv, "%s/root", layer);
 	else
 		add_arg(argv, "%s", product("tree"));
+	add_arg(argv, "%s", options.cwd);
 
 	for (unsigned int i = 0; i < options.shares->len; i++) {
 		struct share *share = &g_array_index(options.shares, struct share, i);
 
-		add_arg(argv, "%s", share->read_only ? "--ro-bind" : "--bind");
-		add_arg(argv, "%s", share->path);
-		add_arg(argv, "%s", share->path);
+		add_option(argv, share->read_only ? "--ro-bind" : "--bind", "%s",
+			   share->path);
 	}
-	add_option(argv, "--chdir", "%s", options.cwd);
 	add_arg(argv, "--");
 
 	if (options.timeout) {

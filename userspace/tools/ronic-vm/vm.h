@@ -56,6 +56,7 @@ struct options {
 	gboolean iommu;
 	gboolean user;
 	gboolean no_boot;
+	gboolean guest_errors;
 	gboolean print_qemu;
 };
 
