@@ -86,6 +86,9 @@ check "--no-boot: directory, variables, arguments and system" \
 check "--no-boot: status" ended 3
 vm --no-boot -- gcc -o devices devices.c -libverbs
 check "--no-boot: compiles against libibverbs" test -x devices
+ln -s "$PWD" ../link
+(cd ../link && "$VM" --no-boot -- touch "$PWD/linked")
+check "the directory is shared under its symbolic name too" test -e linked
 vm --no-boot -- no-such-command
 check "--no-boot: 127" ended 127 no-such-command
 vm --no-boot --timeout 0.1 -- sleep 60

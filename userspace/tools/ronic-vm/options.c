@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 /* The launcher's own options. Those of the device are in nic-options.c. */
-#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "vm.h"
 
@@ -195,7 +194,10 @@ static void parse_share(const char *option, const char *text)
 	bool has_suffix = read_only || g_str_has_suffix(text, ":rw");
 	char *dir = g_strndup(text, strlen(text) - (has_suffix ? 3 : 0));
 	char *path = g_canonicalize_filename(dir, options.cwd);
+	static unsigned int count;
 
+	if (++count > MAX_SHARES)
+		die("%s: at most %d directories", option, MAX_SHARES);
 	if (!*dir || !g_file_test(path, G_FILE_TEST_IS_DIR))
 		refuse(option, text, "DIR or DIR:ro, where DIR is a directory");
 	if (hides_system(path))
@@ -281,13 +283,17 @@ static void G_GNUC_NORETURN refuse_option(const GError *err)
 	die("%s", err->message);
 }
 
+/* A static program has no locale for GLib to convert its help to. */
+static void print_as_is(const char *text)
+{
+	fputs(text, stdout);
+}
+
 static void check_together(void)
 {
 	if (hides_system(options.cwd))
 		die("sharing %s would hide the guest's own; run from another directory",
 		    options.cwd);
-	if (options.shares->len > MAX_SHARES + 1)
-		die("--share: at most %d directories", MAX_SHARES);
 	options.nics = options.nr_root_ports * options.nics_per_port;
 	if (options.nics > MAX_NICS || options.nics * options.guests > MAX_HOSTS)
 		die("too many NICs: at most %d in a guest, and %d in all",
@@ -312,13 +318,10 @@ void parse_options(char **argv)
 
 	options.env = g_ptr_array_new();
 	options.packages = g_ptr_array_new();
-	options.shares = g_array_new(false, false, sizeof(struct share));
-	options.cwd = getcwd(NULL, 0);
-	if (!options.cwd)
-		die("cannot find the current directory: %s", g_strerror(errno));
-	add_share(options.cwd, false);
+	share_cwd();
 
 	g_set_prgname("ronic-vm");
+	g_set_print_handler(print_as_is);
 	g_option_context_set_summary(context, summary);
 	g_option_context_set_description(context, description);
 	g_option_context_set_strict_posix(context, true);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 /* The host's directories that a guest sees, each at its own path. */
+#include <errno.h>
+#include <unistd.h>
+
 #include "vm.h"
 
 /* Whether a guest could not work with something mounted over @path. */
@@ -33,4 +36,19 @@ void add_share(const char *path, bool read_only)
 			break;
 	}
 	g_array_insert_val(options.shares, i, new);
+}
+
+/* Under both its names, if the shell came to it through a symbolic link. */
+void share_cwd(void)
+{
+	char *logical = g_canonicalize_filename(".", NULL);
+
+	options.shares = g_array_new(false, false, sizeof(struct share));
+	options.cwd = getcwd(NULL, 0);
+	if (!options.cwd)
+		die("cannot find the current directory: %s", g_strerror(errno));
+
+	add_share(options.cwd, false);
+	if (!hides_system(logical))
+		add_share(logical, false);
 }

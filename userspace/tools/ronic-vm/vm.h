@@ -117,6 +117,7 @@ void parse_options(char **argv);
 /* shares.c */
 bool hides_system(const char *path);
 void add_share(const char *path, bool read_only);
+void share_cwd(void);
 
 /* nic-options.c */
 void define_nic_options(GOptionGroup *group);
