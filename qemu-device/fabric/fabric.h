@@ -115,7 +115,10 @@ void ronic_port_set(struct ronic_port *port,
 		    const struct ronic_fabric_settings *settings);
 void ronic_port_configure(struct ronic_port *port,
 			  const struct ronic_pcie_config *config);
-/* Record the whole fabric in a file. A second port may name the same one. */
+/*
+ * Record the whole fabric in a file, until its last port is freed. A second
+ * port may name the same one.
+ */
 bool ronic_port_trace(struct ronic_port *port, const char *path, GError **err);
 const struct ronic_port_stats *ronic_port_stats(const struct ronic_port *port);
 
@@ -131,7 +134,7 @@ void ronic_port_interrupt(struct ronic_port *port, unsigned int vector);
 bool ronic_port_landed(const struct ronic_port *port, u64 ticket);
 /*
  * Whether the port has used up its credits, so that the device should start no
- * more work. The fabric's memory is bounded even if it does.
+ * more work. Even if it does, the port's memory stays below 32 MiB.
  */
 bool ronic_port_congested(const struct ronic_port *port);
 

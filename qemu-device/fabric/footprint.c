@@ -28,10 +28,6 @@ static struct page *find(GHashTable *footprint, u64 addr)
 	return g_hash_table_lookup(footprint, &number);
 }
 
-/* Steps through a range, @n bytes at a time, stopping at multiples of @size. */
-#define for_each_span(n, addr, len, size)				\
-	for (u32 n; (n = ronic_span(addr, len, size)); (addr) += n, (len) -= n)
-
 static u64 bits(u64 addr, u32 len)
 {
 	return UINT64_MAX >> (64 - len) << addr % 64;
@@ -39,23 +35,28 @@ static u64 bits(u64 addr, u32 len)
 
 static void mark(struct page *page, u64 addr, u32 len)
 {
-	for_each_span(n, addr, len, 64)
+	for (u32 n; len; addr += n, len -= n) {
+		n = ronic_span(addr, len, 64);
 		page->bytes[addr % PAGE / 64] |= bits(addr, n);
+	}
 }
 
 static bool any_marked(const struct page *page, u64 addr, u32 len)
 {
-	for_each_span(n, addr, len, 64)
+	for (u32 n; len; addr += n, len -= n) {
+		n = ronic_span(addr, len, 64);
 		if (page->bytes[addr % PAGE / 64] & bits(addr, n))
 			return true;
+	}
 	return false;
 }
 
 void ronic_footprint_add(GHashTable *footprint, u64 addr, u32 len)
 {
-	for_each_span(n, addr, len, PAGE) {
+	for (u32 n; len; addr += n, len -= n) {
 		struct page *page = find(footprint, addr);
 
+		n = ronic_span(addr, len, PAGE);
 		if (!page) {
 			page = g_new0(struct page, 1);
 			page->number = addr / PAGE;
@@ -68,9 +69,10 @@ void ronic_footprint_add(GHashTable *footprint, u64 addr, u32 len)
 
 void ronic_footprint_remove(GHashTable *footprint, u64 addr, u32 len)
 {
-	for_each_span(n, addr, len, PAGE) {
+	for (u32 n; len; addr += n, len -= n) {
 		struct page *page = find(footprint, addr);
 
+		n = ronic_span(addr, len, PAGE);
 		if (!--page->writes)
 			g_hash_table_remove(footprint, page);
 	}
@@ -78,9 +80,10 @@ void ronic_footprint_remove(GHashTable *footprint, u64 addr, u32 len)
 
 bool ronic_footprint_overlaps(GHashTable *footprint, u64 addr, u32 len)
 {
-	for_each_span(n, addr, len, PAGE) {
+	for (u32 n; len; addr += n, len -= n) {
 		const struct page *page = find(footprint, addr);
 
+		n = ronic_span(addr, len, PAGE);
 		if (page && any_marked(page, addr, n))
 			return true;
 	}

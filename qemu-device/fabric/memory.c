@@ -4,25 +4,14 @@
  */
 #include "fabric/internal.h"
 
-/* The widest store whose bytes cannot become visible in falling order. */
-#ifdef __x86_64__
-typedef u64 __attribute__((vector_size(16))) widest;
-#else
-typedef u64 widest;
-#endif
-
-/*
- * One aligned store, visible after all before it. The fence costs nothing on
- * x86, and everywhere keeps the compiler from making a loop into memcpy().
- */
+/* One aligned store, which becomes visible after all before it. */
 #define DEFINE_STORE(type)						\
 static inline size_t store_##type(u8 *to, const u8 *from)		\
 {									\
 	type value;							\
 									\
 	memcpy(&value, from, sizeof(value));				\
-	__atomic_thread_fence(__ATOMIC_RELEASE);			\
-	*(volatile type *)to = value;					\
+	__atomic_store_n((type *)to, value, __ATOMIC_RELEASE);		\
 	return sizeof(value);						\
 }
 
@@ -30,7 +19,25 @@ DEFINE_STORE(u8)
 DEFINE_STORE(u16)
 DEFINE_STORE(u32)
 DEFINE_STORE(u64)
-DEFINE_STORE(widest)
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+
+#define WIDEST	sizeof(__m128i)
+
+/*
+ * x86 keeps vector stores in order too. The fence is no instruction, but stops
+ * the compiler from moving them or making their loop into memcpy().
+ */
+static inline void store_widest(u8 *to, const u8 *from)
+{
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	_mm_store_si128((__m128i *)to, _mm_loadu_si128((const __m128i *)from));
+}
+#else
+#define WIDEST		sizeof(u64)
+#define store_widest	store_u64
+#endif
 
 /* Each step is the greatest that is aligned and fits, so no word is torn. */
 static void copy_ascending(u8 *to, const u8 *from, size_t len)
@@ -38,11 +45,11 @@ static void copy_ascending(u8 *to, const u8 *from, size_t len)
 	for (size_t done; len; to += done, from += done, len -= done) {
 		uintptr_t addr = (uintptr_t)to;
 
-		if (!(addr % sizeof(widest)) && len >= sizeof(widest)) {
-			size_t whole = len - len % sizeof(widest);
+		if (!(addr % WIDEST) && len >= WIDEST) {
+			size_t whole = len - len % WIDEST;
 
 #pragma GCC unroll 4
-			for (done = 0; done < whole; done += sizeof(widest))
+			for (done = 0; done < whole; done += WIDEST)
 				store_widest(to + done, from + done);
 		} else if (!(addr % 8) && len >= 8) {
 			done = store_u64(to, from);

@@ -54,6 +54,9 @@ void ronic_port_free(struct ronic_port *port)
 void ronic_port_set(struct ronic_port *port,
 		    const struct ronic_fabric_settings *settings)
 {
+	/* This decides a write's lane, and an AXI ID must not be in two. */
+	if (settings->reorder != port->settings.reorder)
+		ronic_queue_drain(port->fabric, port);
 	if (settings->stall_every != port->settings.stall_every)
 		port->stall_in = settings->stall_every ?: UINT64_MAX;
 	port->settings = *settings;
