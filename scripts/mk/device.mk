@@ -66,3 +66,5 @@ build/unit/%: $(UNIT_DIR)/%.o $(O)/unit/libcore.a
 	$(call link,$(SANITIZE) $(CORE_LIBS))
 
 unit: $(UNIT_MAINS:$(UNIT_DIR)/%.o=build/unit/%)
+
+build/unit/test_fabric_trace: | build/ronic-trace
