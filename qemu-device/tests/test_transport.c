@@ -166,7 +166,7 @@ static void test_mixed(const void *data)
 	g_assert_cmpmem(b.mr.data + DEPTH * SLOT, 8, &adds, 8);
 	g_assert_cmpuint(rig_counter(b.rig, RONIC_CNT_RX_NO_BUFFER), >, 0);
 	g_assert_cmpint(rig_counter(a.rig, RONIC_CNT_ACK_TIMEOUTS) > 0, ==,
-			strstr(how->settings, "fault") != NULL);
+			!!strstr(how->settings, "fault"));
 	g_assert_cmpuint(a.rig->guest_errors + b.rig->guest_errors, ==, 0);
 	g_rand_free(rand);
 	close_ends();
