@@ -40,6 +40,11 @@ compile_and_run()
 	gcc -o devices devices.c -libverbs && prints '^ronic0$' ./devices
 }
 
+new_file_is_past()
+{
+	: >made && sleep 0.2 && : >/tmp/made && [[ /tmp/made -nt made ]]
+}
+
 reload_driver()
 {
 	rmmod ronic && modprobe ronic && ronic-net-up && pingpong ronic0 ronic0 1
@@ -65,6 +70,7 @@ fact "debugfs and configfs are mounted" \
 	test -d /sys/kernel/debug/block -a -d /sys/kernel/config/rdma_cm
 fact "the kernel loads modules on demand" ip link add type dummy
 fact "the clock needs no system call" prints '^0$' clock_calls
+fact "the clock is not behind the host's" new_file_is_past
 fact "the CPU has a frequency" prints '^cpu MHz.*: [0-9]{3,4}\.' cat /proc/cpuinfo
 fact "there are two CPUs" prints '^2$' nproc
 fact "huge pages can be mapped" map_huge_page

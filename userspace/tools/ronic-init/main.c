@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -68,6 +69,15 @@ static void receive_plan(struct plan *plan)
 	die("the launcher hung up");
 }
 
+/* The hardware clock knows only whole seconds. */
+static void set_clock(int64_t us)
+{
+	struct timeval now = { .tv_sec = us / 1000000, .tv_usec = us % 1000000 };
+
+	if (settimeofday(&now, NULL))
+		die("cannot set the clock: %m");
+}
+
 static bool all_reaped(const char *unused)
 {
 	pid_t pid;
@@ -101,6 +111,7 @@ static void __noreturn init_main(void)
 	setenv("PATH", GUEST_PATH, 1);
 	mount_early();
 	receive_plan(&plan);
+	set_clock(plan.config.time_us);
 	load_boot_modules();
 	enter_root();
 	set_up_system(&plan);

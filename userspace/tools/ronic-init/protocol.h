@@ -57,6 +57,7 @@ enum guest_flag {
 };
 
 struct guest_config {
+	int64_t time_us;	/* what to set the clock to */
 	uint32_t flags;
 	uint32_t rank;
 	uint32_t size;

@@ -5,6 +5,12 @@
 
 #include "vm.h"
 
+/*
+ * The host dates shared files. To a guest whose clock lagged, by the time that
+ * the message takes, they would be from the future, and make would complain.
+ */
+#define CLOCK_LEAD_US 100000
+
 static void send_string(struct guest *guest, enum msg_type type, const char *text)
 {
 	guest_send(guest, type, text, strlen(text));
@@ -47,6 +53,7 @@ static void send_directories(struct guest *guest)
 static void send_config(struct guest *guest, const struct stdio_mode *mode)
 {
 	struct guest_config config = {
+		.time_us = g_get_real_time() + CLOCK_LEAD_US,
 		.rank = guest->rank,
 		.size = options.guests,
 		.nics = options.nics,
