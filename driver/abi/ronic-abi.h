@@ -58,7 +58,6 @@ enum ronic_ib_objects {
 
 enum ronic_ib_device_methods {
 	RONIC_IB_METHOD_NEGOTIATE_CQ = (1U << UVERBS_ID_NS_SHIFT),
-	RONIC_IB_METHOD_QUERY_ORDERING,
 };
 
 /* All attributes are __u32. */
@@ -66,11 +65,6 @@ enum ronic_ib_negotiate_cq_attrs {
 	RONIC_IB_ATTR_CQ_REQUESTED = (1U << UVERBS_ID_NS_SHIFT),	/* in */
 	RONIC_IB_ATTR_CQ_DEPTH,
 	RONIC_IB_ATTR_CQ_LOG_SLOTS,
-};
-
-enum ronic_ib_query_ordering_attrs {
-	/* Nonzero while Relaxed Ordering is in force. */
-	RONIC_IB_ATTR_ORDERING_RELAXED = (1U << UVERBS_ID_NS_SHIFT),
 };
 
 #endif /* RONIC_ABI_USER_H */

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+/*
+ * Memory for the kernel's rings, and the page lists that describe a ring or a
+ * region to the device.
+ */
+#include <linux/dma-mapping.h>
+#include <linux/dmapool.h>
+#include <linux/vmalloc.h>
+
+#include "compat.h"
+#include "ronic.h"
+
+#define RONIC_PAGE_SIZES	GENMASK(RONIC_MAX_PAGE_SHIFT, PAGE_SHIFT)
+
+struct ronic_list_chunk {
+	struct ronic_page_chunk *vaddr;
+	dma_addr_t dma;
+};
+
+static size_t ronic_ring_mem_pages(const struct ronic_ring_mem *mem)
+{
+	return PFN_UP(ronic_ring_size(&mem->ring));
+}
+
+static void ronic_unmap_pages(struct device *dma_dev, const dma_addr_t *pages,
+			      size_t count)
+{
+	while (count--)
+		dma_unmap_page(dma_dev, pages[count], PAGE_SIZE,
+			       DMA_BIDIRECTIONAL);
+}
+
+/**
+ * ronic_ring_mem_alloc() - allocate a zeroed ring for the kernel
+ * @dev: The device that will use it.
+ * @mem: Filled in on success, and left as it was otherwise.
+ * @plan: Its shape.
+ *
+ * A ring can take hundreds of MiB, so it is made of single pages. They are
+ * mapped as a process's pinned pages are, and likewise need coherent DMA.
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int ronic_ring_mem_alloc(struct ronic_dev *dev, struct ronic_ring_mem *mem,
+			 const struct ronic_ring *plan)
+{
+	struct ronic_ring_mem new = { .ring = *plan };
+	size_t count = ronic_ring_mem_pages(&new);
+	struct device *dma_dev = &dev->pdev->dev;
+	void *vaddr;
+	size_t i;
+
+	new.pages = kvmalloc_array(count, sizeof(*new.pages), GFP_KERNEL);
+	if (!new.pages)
+		return -ENOMEM;
+
+	vaddr = vzalloc(ronic_ring_size(plan));
+	if (!vaddr)
+		goto err_free_pages;
+
+	for (i = 0; i < count; i++) {
+		struct page *page = vmalloc_to_page(vaddr + i * PAGE_SIZE);
+
+		new.pages[i] = dma_map_page(dma_dev, page, 0, PAGE_SIZE,
+					    DMA_BIDIRECTIONAL);
+		if (dma_mapping_error(dma_dev, new.pages[i]))
+			goto err_unmap;
+	}
+
+	new.ring.header = vaddr;
+	*mem = new;
+	return 0;
+
+err_unmap:
+	ronic_unmap_pages(dma_dev, new.pages, i);
+	vfree(vaddr);
+err_free_pages:
+	kvfree(new.pages);
+	return -ENOMEM;
+}
+
+/* Takes a ring of either kind, or a zeroed one, and leaves it zeroed. */
+void ronic_ring_mem_free(struct ronic_dev *dev, struct ronic_ring_mem *mem)
+{
+	if (mem->ring.header) {
+		ronic_unmap_pages(&dev->pdev->dev, mem->pages,
+				  ronic_ring_mem_pages(mem));
+		vfree(mem->ring.header);
+		kvfree(mem->pages);
+	}
+	ib_umem_release(mem->umem);
+	memset(mem, 0, sizeof(*mem));
+}
+
+/* Gives a planned work queue of the kernel's its memory. */
+int ronic_wq_alloc(struct ronic_dev *dev, struct ronic_wq *wq,
+		   struct ronic_ring_mem *mem)
+{
+	u64 *wr_ids = kvcalloc(ronic_wq_slots(wq), sizeof(*wr_ids), GFP_KERNEL);
+	int err;
+
+	if (!wr_ids)
+		return -ENOMEM;
+
+	err = ronic_ring_mem_alloc(dev, mem, &wq->ring);
+	if (err) {
+		kvfree(wr_ids);
+		return err;
+	}
+
+	ronic_wq_init(wq, mem->ring.header, wr_ids);
+	return 0;
+}
+
+/* Also takes a process's work queue, or one that never got any memory. */
+void ronic_wq_free(struct ronic_dev *dev, struct ronic_wq *wq,
+		   struct ronic_ring_mem *mem)
+{
+	ronic_ring_mem_free(dev, mem);
+	kvfree(wq->wr_ids);
+}
+
+void ronic_list_free(struct ronic_dev *dev, struct ronic_page_list *list)
+{
+	size_t i;
+
+	for (i = 0; i < list->num_chunks; i++)
+		dma_pool_free(dev->chunk_pool, list->chunks[i].vaddr,
+			      list->chunks[i].dma);
+	kvfree(list->chunks);
+}
+
+static int ronic_list_alloc(struct ronic_dev *dev, struct ronic_page_list *list,
+			    size_t pages)
+{
+	size_t count = DIV_ROUND_UP(pages, RONIC_CHUNK_PAGES);
+
+	list->num_chunks = 0;
+	list->chunks = kvmalloc_array(count, sizeof(*list->chunks), GFP_KERNEL);
+	if (!list->chunks)
+		return -ENOMEM;
+
+	for (; list->num_chunks < count; list->num_chunks++) {
+		struct ronic_list_chunk *chunk = &list->chunks[list->num_chunks];
+
+		chunk->vaddr = dma_pool_zalloc(dev->chunk_pool, GFP_KERNEL,
+					       &chunk->dma);
+		if (!chunk->vaddr) {
+			ronic_list_free(dev, list);
+			return -ENOMEM;
+		}
+		if (list->num_chunks)
+			chunk[-1].vaddr->next = cpu_to_le64(chunk->dma);
+	}
+	return 0;
+}
+
+static void ronic_list_set(struct ronic_page_list *list, size_t index,
+			   dma_addr_t page)
+{
+	struct ronic_list_chunk *chunk = &list->chunks[index / RONIC_CHUNK_PAGES];
+
+	chunk->vaddr->page[index % RONIC_CHUNK_PAGES] = cpu_to_le64(page);
+}
+
+/* Lists pinned memory in the largest pages that fit it. */
+int ronic_list_umem(struct ronic_dev *dev, struct ronic_page_list *list,
+		    struct ib_umem *umem, struct ronic_buffer_desc *desc)
+{
+	struct ib_block_iter iter;
+	unsigned long page_size;
+	size_t i = 0;
+	int err;
+
+	/* The offset is passed separately, so a region's iova has no say. */
+	page_size = ib_umem_find_best_pgsz(umem, RONIC_PAGE_SIZES,
+					   umem->address);
+	if (!page_size)
+		return -EINVAL;
+
+	err = ronic_list_alloc(dev, list,
+			       ib_umem_num_dma_blocks(umem, page_size));
+	if (err)
+		return err;
+
+	rdma_umem_for_each_dma_block(umem, &iter, page_size)
+		ronic_list_set(list, i++, rdma_block_iter_dma_address(&iter));
+
+	desc->chunks = cpu_to_le64(list->chunks[0].dma);
+	desc->length = cpu_to_le64(umem->length);
+	desc->offset = cpu_to_le32(ib_umem_dma_offset(umem, page_size));
+	desc->page_shift = ilog2(page_size);
+	return 0;
+}
+
+int ronic_list_ring(struct ronic_dev *dev, struct ronic_page_list *list,
+		    const struct ronic_ring_mem *mem,
+		    struct ronic_ring_desc *desc)
+{
+	size_t i, count = ronic_ring_mem_pages(mem);
+	int err;
+
+	desc->entry_size = cpu_to_le16(mem->ring.entry_size);
+	desc->log_slots = ronic_ring_log_slots(&mem->ring);
+	if (mem->umem)
+		return ronic_list_umem(dev, list, mem->umem, &desc->buffer);
+
+	err = ronic_list_alloc(dev, list, count);
+	if (err)
+		return err;
+
+	for (i = 0; i < count; i++)
+		ronic_list_set(list, i, mem->pages[i]);
+
+	desc->buffer.chunks = cpu_to_le64(list->chunks[0].dma);
+	desc->buffer.length = cpu_to_le64(ronic_ring_size(&mem->ring));
+	desc->buffer.page_shift = PAGE_SHIFT;
+	return 0;
+}
