@@ -31,6 +31,8 @@ prepare_checkpatch()
 	mkdir -p "$work/root/include"
 	ln -s "$PWD"/* "$work/root"
 	echo _Static_assert >"$work/root/.checkpatch-camelcase.date.0"
+	# It also has to be told which names are types: GLib's, and stdio's.
+	printf '%s\n' 'G[A-Z][a-z]\w*' FILE >"$work/types"
 }
 
 # Without a tree, checkpatch does not judge SPDX tags; check_tags does.
@@ -38,7 +40,8 @@ checkpatch()
 {
 	env -C "$work/root" xargs -r -d '\n' -n 4 -P "$(nproc)" \
 		perl "$sources/linux/scripts/checkpatch.pl" --no-tree --root=. \
-		--strict --terse --no-summary --show-types --file "$@"
+		--strict --terse --no-summary --show-types \
+		--typedefsfile="$work/types" --file "$@"
 }
 
 check_kernel_c()
@@ -75,7 +78,7 @@ check_shell()
 
 check_sparse()
 {
-	grep -qE '^driver/.*\.[ch]$' "$list" && [[ -e driver/Kbuild ]] || return 0
+	grep -qE '^driver/.*\.[ch]$' "$list" || return 0
 	make -f scripts/mk/build.mk -j"$(nproc)" sparse
 }
 

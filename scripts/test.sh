@@ -95,10 +95,8 @@ if ((${#profiles[@]} == 0)); then
 		[[ $test == */lib.sh ]] || choose host "$test"
 	done
 fi
-if [[ -e build/selftests/kselftest-list.txt ]]; then
-	mapfile -t tests <build/selftests/kselftest-list.txt
-	choose guest "${tests[@]}"
-fi
+mapfile -t tests <build/selftests/kselftest-list.txt
+choose guest "${tests[@]}"
 for want in "${wanted[@]}"; do
 	[[ ${found[$want]:-} ]] ||
 		die "there is no ${PROFILE:+guest }test called '$want'; try:" \

@@ -18,7 +18,7 @@ glue_CFLAGS = $(file <$(QEMU)/cflags) -g -Werror -ffile-prefix-map=/ronic=. \
 $(eval $(call flavour,glue))
 
 # The glue includes "trace.h", as any QEMU device does.
-TRACE_EVENTS := $(wildcard qemu-device/qemu/trace-events)
+TRACE_EVENTS := qemu-device/qemu/trace-events
 TRACE := $(O)/trace/trace-hw_ronic
 
 $(TRACE).h $(TRACE).c: $(TRACE_EVENTS)
@@ -30,9 +30,8 @@ $(O)/trace/trace.h:
 	$(call show,GEN)
 	$(Q)echo '#include "$(notdir $(TRACE)).h"' >$@
 
-GLUE := $(call inputs,glue,qemu-device/qemu) \
-	$(if $(TRACE_EVENTS),$(O)/glue/$(TRACE).o)
-$(filter %.o,$(GLUE)): | $(if $(TRACE_EVENTS),$(TRACE).h $(O)/trace/trace.h)
+GLUE := $(call inputs,glue,qemu-device/qemu) $(O)/glue/$(TRACE).o
+$(filter %.o,$(GLUE)): | $(TRACE).h $(O)/trace/trace.h
 
 build/qemu-system-x86_64: $(GLUE) $(call inputs,core,$(CORE)) \
 		$(QEMU)/stock.o $(QEMU)/libqemuutil.a $(RULES)

@@ -19,7 +19,7 @@ $(GUEST)/ronic.ko: $(call tree,driver) $(RULES)
 	$(Q)install -Dm644 $(KSTAGE)/driver/ronic.ko $@
 	$(Q)strip --strip-debug $@
 
-driver: $(if $(wildcard driver/Kbuild),$(GUEST)/ronic.ko)
+driver: $(GUEST)/ronic.ko
 
 .PHONY: sparse
 sparse:
@@ -45,7 +45,8 @@ $(KSELFTEST)/lib.mk:
 	$(Q)mkdir -p $(O)/kselftest
 	$(Q)cp -r $(SOURCES)/linux/tools $(O)/kselftest
 
-kselftest = $(MAKE) -C $(KSELFTEST)/ronic OUTPUT=$(CURDIR)/$(KSELFTEST)/ronic \
+kselftest = $(MAKE) $(if $(Q),-s) -C $(KSELFTEST)/ronic \
+	OUTPUT=$(CURDIR)/$(KSELFTEST)/ronic \
 	USERCFLAGS='-Werror -I$(CURDIR)/driver'
 
 build/selftests/kselftest-list.txt: $(call tree,selftests driver/abi driver/ring) \
@@ -57,5 +58,4 @@ build/selftests/kselftest-list.txt: $(call tree,selftests driver/abi driver/ring
 	$(Q)cp -r $(KSELFTEST)/kselftest $(KSELFTEST)/run_kselftest.sh $(@D)
 	+$(Q)$(kselftest) -s emit_tests COLLECTION=ronic >$@
 
-selftests: $(if $(wildcard selftests/Makefile),build/selftests/kselftest-list.txt)
-selftests: $(if $(wildcard selftests/kmod/Kbuild),$(KSTAGE)/kmod.stamp)
+selftests: build/selftests/kselftest-list.txt $(KSTAGE)/kmod.stamp

@@ -15,7 +15,7 @@ $(PROVIDER): $(call inputs,provider,userspace/provider) \
 		$(RDMA_CORE)/librdma_util_pic.a $(RDMA_CORE)/libccan_pic.a
 	$(call link,$(PROVIDER_LDFLAGS))
 
-provider: $(if $(wildcard userspace/provider/*.c),$(PROVIDER))
+provider: $(PROVIDER)
 
 user_CFLAGS := $(CFLAGS) -Iuserspace -Iuserspace/tools $(CORE_INCLUDES) $(GLIB_CFLAGS)
 $(eval $(call flavour,user))
@@ -29,8 +29,7 @@ STATIC_TOOLS := $(filter ronic-vm ronic-trace ronic-init,$(TOOLS))
 GUEST_TOOLS := $(filter-out $(STATIC_TOOLS),$(TOOLS))
 GUEST_LIBS := -Xlinker --as-needed -libverbs -lrdmacm -lglib-2.0 -lm
 
-$(O)/user/libsettings.a: \
-		$(patsubst %.c,$(O)/user/%.o,$(wildcard qemu-device/nic/settings.c))
+$(O)/user/libsettings.a: $(O)/user/qemu-device/nic/settings.o
 	$(Q)mkdir -p $(@D) && rm -f $@ && ar rcs $@ $^
 
 tool_inputs = $(call inputs,user,userspace/tools/$*) $(O)/user/libsettings.a
