@@ -190,17 +190,19 @@ static int ronic_resize_kernel_cq(struct ronic_cq *cq, u32 requested, u32 depth,
 	u32 producer;
 	int err;
 
-	scoped_guard(spinlock_irq, &cq->lock)
-		ronic_cq_resize_begin(&cq->ring, &mem->ring, mem->ring.header);
+	spin_lock_irq(&cq->lock);
+	ronic_cq_resize_begin(&cq->ring, &mem->ring, mem->ring.header);
+	spin_unlock_irq(&cq->lock);
 
 	err = ronic_cmd_resize_cq(to_ronic_dev(cq->ibcq.device), cq->cqn,
 				  requested, depth, mem, &producer);
 
-	guard(spinlock_irq)(&cq->lock);
+	spin_lock_irq(&cq->lock);
 	if (err)
 		ronic_cq_resize_cancel(&cq->ring);
 	else
 		ronic_cq_resize_end(&cq->ring, producer);
+	spin_unlock_irq(&cq->lock);
 	return err;
 }
 

@@ -89,9 +89,10 @@ static irqreturn_t ronic_eq_interrupt(int irq, void *data)
 {
 	struct ronic_eq *eq = data;
 
-	guard(spinlock_irqsave)(&eq->lock);
+	spin_lock(&eq->lock);
 	ronic_eq_consume(eq);
 	ronic_eq_arm(eq);
+	spin_unlock(&eq->lock);
 	return IRQ_HANDLED;
 }
 

@@ -10,9 +10,12 @@ static bool ronic_flush_wq(struct ronic_wq *wq, spinlock_t *post_lock,
 			   enum ronic_opcode opcode, u32 qpn,
 			   struct ronic_cqe *cqe)
 {
-	guard(spinlock)(post_lock);
+	bool empty;
 
-	if (wq->tail == wq->head)
+	spin_lock(post_lock);
+	empty = wq->tail == wq->head;
+	spin_unlock(post_lock);
+	if (empty)
 		return false;
 
 	*cqe = (struct ronic_cqe){
@@ -50,14 +53,17 @@ static bool ronic_retire(struct ronic_qp *qp, const struct ronic_cqe *cqe,
 			 u64 *wr_id)
 {
 	struct ronic_srq *srq = ronic_qp_srq(qp);
+	bool retired;
 
 	if (!ronic_cqe_is_recv(cqe))
 		return ronic_wq_retire(&qp->sq, cqe, wr_id);
 	if (!srq)
 		return ronic_wq_retire(&qp->rq, cqe, wr_id);
 
-	guard(spinlock)(&srq->lock);
-	return ronic_srq_retire(&srq->rq, cqe, wr_id);
+	spin_lock(&srq->lock);
+	retired = ronic_srq_retire(&srq->rq, cqe, wr_id);
+	spin_unlock(&srq->lock);
+	return retired;
 }
 
 /* What the connection manager needs in order to answer a datagram. */
@@ -107,16 +113,17 @@ static int ronic_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 {
 	struct ronic_cq *cq = to_ronic_cq(ibcq);
 	struct ronic_cqe cqe;
+	unsigned long irq_flags;
 	int done = 0;
 
-	guard(spinlock_irqsave)(&cq->lock);
-
+	spin_lock_irqsave(&cq->lock, irq_flags);
 	while (done < count &&
 	       (ronic_cq_poll(&cq->ring, &cqe) || ronic_flush_next(cq, &cqe))) {
 		trace_ronic_poll(to_ronic_dev(ibcq->device), cq->cqn, &cqe);
 		if (ronic_complete(cq, &cqe, &wc[done]))
 			done++;
 	}
+	spin_unlock_irqrestore(&cq->lock, irq_flags);
 	return done;
 }
 
@@ -124,6 +131,8 @@ static int ronic_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags
 {
 	struct ronic_cq *cq = to_ronic_cq(ibcq);
 	struct ronic_cqe cqe;
+	unsigned long irq_flags;
+	bool missed;
 
 	WRITE_ONCE(cq->was_armed, true);
 	ronic_cq_arm(to_ronic_dev(ibcq->device)->doorbells, cq->cqn,
@@ -131,8 +140,10 @@ static int ronic_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags
 	if (!(flags & IB_CQ_REPORT_MISSED_EVENTS))
 		return 0;
 
-	guard(spinlock_irqsave)(&cq->lock);
-	return ronic_cq_peek(&cq->ring) || ronic_flush_next(cq, &cqe);
+	spin_lock_irqsave(&cq->lock, irq_flags);
+	missed = ronic_cq_peek(&cq->ring) || ronic_flush_next(cq, &cqe);
+	spin_unlock_irqrestore(&cq->lock, irq_flags);
+	return missed;
 }
 
 const struct ib_device_ops ronic_poll_ops = {

@@ -149,10 +149,10 @@ static int ronic_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	struct ronic_dev *dev = to_ronic_dev(ibqp->device);
 	struct ronic_qp *qp = to_ronic_qp(ibqp);
 	const struct ib_send_wr *first = wr;
+	unsigned long irq_flags;
 	int err = 0;
 
-	guard(spinlock_irqsave)(&qp->sq_lock);
-
+	spin_lock_irqsave(&qp->sq_lock, irq_flags);
 	for (; wr; wr = wr->next) {
 		err = ronic_push_send(qp, wr);
 		if (unlikely(err)) {
@@ -165,6 +165,7 @@ static int ronic_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		ronic_sq_ring(&qp->sq, dev->doorbells, ibqp->qp_num);
 		ronic_flush_if_dead(dev);
 	}
+	spin_unlock_irqrestore(&qp->sq_lock, irq_flags);
 	return err;
 }
 
@@ -173,16 +174,17 @@ static int ronic_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 {
 	struct ronic_dev *dev = to_ronic_dev(ibqp->device);
 	struct ronic_qp *qp = to_ronic_qp(ibqp);
+	unsigned long irq_flags;
 	int err = -EINVAL;
 
-	guard(spinlock_irqsave)(&qp->rq_lock);
-
+	spin_lock_irqsave(&qp->rq_lock, irq_flags);
 	if (likely(!ibqp->srq && READ_ONCE(qp->state) != IB_QPS_RESET)) {
 		err = ronic_rq_post(&qp->rq, &wr, dev->doorbells, ibqp->qp_num);
 		ronic_flush_if_dead(dev);
 	}
 	if (unlikely(err))
 		*bad_wr = wr;
+	spin_unlock_irqrestore(&qp->rq_lock, irq_flags);
 	return err;
 }
 
@@ -190,13 +192,14 @@ static int ronic_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr
 			       const struct ib_recv_wr **bad_wr)
 {
 	struct ronic_srq *srq = to_ronic_srq(ibsrq);
+	unsigned long irq_flags;
 	int err;
 
-	guard(spinlock_irqsave)(&srq->lock);
-
+	spin_lock_irqsave(&srq->lock, irq_flags);
 	err = ronic_srq_post(&srq->rq, &wr);
 	if (unlikely(err))
 		*bad_wr = wr;
+	spin_unlock_irqrestore(&srq->lock, irq_flags);
 	return err;
 }
 

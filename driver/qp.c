@@ -114,20 +114,27 @@ static void ronic_qp_clean_cq(struct ronic_qp *qp, struct ib_cq *ibcq)
 	struct ronic_srq *srq = ronic_qp_srq(qp);
 	struct ronic_cq *cq = to_ronic_cq(ibcq);
 
-	guard(spinlock_irq)(&cq->lock);
-	if (srq)
+	spin_lock_irq(&cq->lock);
+	if (srq) {
 		spin_lock(&srq->lock);
-	ronic_cq_clean(&cq->ring, qp->ibqp.qp_num, srq ? &srq->rq : NULL);
-	if (srq)
+		ronic_cq_clean(&cq->ring, qp->ibqp.qp_num, &srq->rq);
 		spin_unlock(&srq->lock);
+	} else {
+		ronic_cq_clean(&cq->ring, qp->ibqp.qp_num, NULL);
+	}
+	spin_unlock_irq(&cq->lock);
 }
 
 static void ronic_wq_empty(struct ronic_wq *wq, spinlock_t *post_lock,
 			   struct ib_cq *ibcq)
 {
-	guard(spinlock_irq)(&to_ronic_cq(ibcq)->lock);
-	guard(spinlock)(post_lock);
+	struct ronic_cq *cq = to_ronic_cq(ibcq);
+
+	spin_lock_irq(&cq->lock);
+	spin_lock(post_lock);
 	ronic_wq_reset(wq);
+	spin_unlock(post_lock);
+	spin_unlock_irq(&cq->lock);
 }
 
 /* After the device has reset a QP. The provider does this for its own. */

@@ -16,7 +16,7 @@
 
 #define RONIC_PORT		1
 /* Of all processes together. The device knows nothing of address handles. */
-#define RONIC_MAX_USER_AHS	(1 << 20)
+#define RONIC_MAX_USER_AHS	SZ_1M
 
 /**
  * struct ronic_ib - the RDMA device
@@ -36,7 +36,7 @@ struct ronic_ib {
 	struct ronic_dev *dev;
 	struct ida contexts;
 	atomic_t user_ahs;
-	struct mutex mutex;
+	struct mutex mutex;		/* for user_qps */
 	struct list_head user_qps;
 	struct ronic_listener listener;
 	bool fatal_reported;
@@ -96,9 +96,9 @@ struct ronic_cq {
 	unsigned int vector;
 	struct ronic_listener listener;
 	struct ronic_listener error_listener;
-	struct mutex mutex;
+	struct mutex mutex;		/* for mem */
 	struct ronic_ring_mem mem;
-	spinlock_t lock;
+	spinlock_t lock;		/* for ring */
 	struct ronic_cq_ring ring;
 	struct xarray qps;
 	bool was_armed;
@@ -138,13 +138,13 @@ struct ronic_qp {
 	bool death_reported;
 	struct list_head user_node;
 	bool signal_all;
-	struct mutex mutex;
+	struct mutex mutex;		/* for state and access */
 	enum ib_qp_state state;
 	int access;
-	spinlock_t sq_lock;
+	spinlock_t sq_lock;		/* for the head of sq */
 	struct ronic_wq sq;
 	struct ronic_ring_mem sq_mem;
-	spinlock_t rq_lock;
+	spinlock_t rq_lock;		/* for the head of rq */
 	struct ronic_wq rq;
 	struct ronic_ring_mem rq_mem;
 };
