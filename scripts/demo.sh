@@ -30,15 +30,16 @@ device()
 		printf "%s%s%s", comma, /mtu/ ? "MTU " : "", $2; comma = ", " }' <<<"$info")"
 }
 
+# Few round trips: on a busy host, each waits for two spinning CPUs to run.
 speed()
 {
 	local figure
 
-	figure=$(pair ronic0 ibv_rc_pingpong -c -n 20000 | grep 'iters in')
+	figure=$(pair ronic0 ibv_rc_pingpong -c -n 1000 | grep 'iters in')
 	show ibv_rc_pingpong "$figure"
 	figure=$(mib_per_s ronic0 write $((64 * KIB)))
 	show ib_write_bw "$figure MiB/s with 64 KiB messages"
-	figure=$(typical_us ronic0 send 64)
+	figure=$(SHORTER=20 typical_us ronic0 send 64)
 	show ib_send_lat "$figure us with 64 B messages"
 }
 

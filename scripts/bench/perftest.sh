@@ -52,12 +52,13 @@ pair()
 	die "${*:2} failed on $device"
 }
 
-# messages DEVICE BYTES: enough for a run of some tenths of a second.
+# messages DEVICE TOOL BYTES: enough for a run of some tenths of a second.
 messages()
 {
-	local ns=$((60000 + $2 * 25)) count
+	local ns=$((60000 + $3 * 25)) count
 
-	[[ $1 != ronic* ]] || ns=$((2000 + $2 / 8))
+	[[ $1 != ronic* ]] || ns=$((2000 + $3 / 8))
+	[[ $2 != *_lat ]] || ((ns += 18000))
 	count=$((400000000 / ns / SHORTER))
 	echo $((count > 20 ? count : 20))
 }
@@ -68,7 +69,7 @@ perftest()
 	local size=(-s "$4") output
 
 	[[ $3 != ib_atomic_* ]] || size=()
-	output=$(pair "$2" "$3" -F "${size[@]}" -n "$(messages "$2" "$4")" "${@:5}") ||
+	output=$(pair "$2" "$3" -F "${size[@]}" -n "$(messages "${@:2:3}")" "${@:5}") ||
 		return
 	awk "found { print $1; exit } /#bytes/ { found = 1 } END { exit !found }" \
 		<<<"$output"

@@ -30,7 +30,7 @@ loopback()
 	versus 'UD SEND, 64 B, us' lower typical_us send 64 -c UD
 	versus 'UD SEND, 4 KiB, us' lower typical_us send 4096 -c UD
 	versus 'Inline SEND, 64 B, us' lower typical_us send 64 -I 64
-	SHORTER=20 versus 'SEND with -e, 64 B, us' lower typical_us send 64 -e
+	SHORTER=4 versus 'SEND with -e, 64 B, us' lower typical_us send 64 -e
 	versus 'READ, 64 B, us' lower typical_us read 64
 	versus 'Fetch and add, us' lower typical_us atomic 8
 	versus 'WRITE, 4099 B, MiB/s' higher mib_per_s write 4099

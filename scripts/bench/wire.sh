@@ -22,8 +22,8 @@ guest()
 	((RONIC_RANK == 0)) || return 0
 
 	SHORTER=$2 medians mib_per_s "$1" write $((64 * KIB))
-	SHORTER=$(($2 * $2)) medians typical_us "$1" send 64
-	SHORTER=$(($2 * $2)) medians typical_us "$1" send 64 -e
+	SHORTER=$2 medians typical_us "$1" send 64
+	SHORTER=$2 medians typical_us "$1" send 64 -e
 	medians frame_us
 }
 
