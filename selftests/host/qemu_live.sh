@@ -1,0 +1,134 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+#
+# A running guest, and what QEMU's monitor and configuration space do to it.
+
+BUILD=$PWD/build
+
+# shellcheck source=launcher/lib.sh
+. selftests/host/launcher/lib.sh
+
+# The launcher runs the QEMU beside it. Give it one with a monitor, a log of
+# when the core runs, and an empty slot.
+mkdir "$scratch/build"
+ln -s "$BUILD"/* "$scratch/build"
+rm "$scratch"/build/{ronic-vm,qemu-system-x86_64}
+cp "$VM" "$scratch/build"
+mkfifo qmp.in qmp.out
+cat >"$scratch/build/qemu-system-x86_64" <<EOF
+#!/bin/bash
+cd ${PWD@Q} && exec ${BUILD@Q}/qemu-system-x86_64 "\$@" \
+	-chardev pipe,id=qmp,path=qmp -mon qmp,mode=control \
+	-trace ronic_run -trace ronic_timer -trace 'ronic_doorbell*' -D log \
+	-device ronic-root-port,id=spare,chassis=9,max-payload=512,pref64-reserve=16M
+EOF
+chmod +x "$scratch/build/qemu-system-x86_64"
+cp "$BUILD/../selftests/host/qemu/serve.sh" .
+exec {qmp_in}<>qmp.in {qmp_out}<>qmp.out
+
+coproc guest {
+	exec "$scratch/build/ronic-vm" --timeout 400 --nics 2 -- ./serve.sh 2>err
+}
+launcher=$!
+
+# ask COMMAND...: run it in the guest, where serve.sh defines some.
+ask()
+{
+	[[ ${guest[1]} ]] || return
+	echo "${*@Q}" >&"${guest[1]}"
+	read -ru "${guest[0]}" status && ((status == 0))
+}
+
+qmp()
+{
+	local line
+
+	echo "$1" >&"$qmp_in"
+	while read -rt 60 -u "$qmp_out" line; do
+		case $line in
+		'{"return"'*) echo "$line" >out && return ;;
+		'{"error"'*) break ;;
+		esac
+	done
+	return 1
+}
+
+monitor()
+{
+	qmp '{"execute": "human-monitor-command",
+	      "arguments": {"command-line": "'"$*"'"}}'
+}
+
+# says TEXT COMMAND...
+says()
+{
+	monitor "${@:2}" && grep -qF -- "$1" out
+}
+
+is_quiet()
+{
+	local before
+
+	before=$(wc -c <log)
+	sleep 1
+	((before > 0 && before == $(wc -c <log)))
+}
+
+is_gone()
+{
+	for _ in {1..300}; do
+		says 'not found' qom-get "$1" seed && return
+		sleep 0.2
+	done
+	return 1
+}
+
+check 'the guest starts' ask true
+qmp '{"execute": "qmp_capabilities"}'
+
+check 'the ports give the NIC their payload size' \
+	ask pci_shows ronic0 'MaxPayload 256 bytes, MaxReadReq 512 bytes'
+check 'RO starts on' ask pci_shows ronic0 'RlxdOrd+'
+check 'an FLR resets the enables and keeps the payload size' ask raw_flr
+check 'the NIC works after it' ask last_byte_fixed ronic1
+
+monitor qom-set nic0 seed 99
+check 'the guest sees qom-set' ask prints 99 ronic-ctl -d ronic0 get seed
+ask ronic-ctl -d ronic0 set seed=98
+check 'the monitor sees ronic-ctl' says 98 qom-get nic0 seed
+
+monitor set_link nic0 off
+check 'set_link takes the port down' ask port_becomes ronic0 DOWN
+monitor set_link nic0 on
+check 'and up again' ask port_becomes ronic0 ACTIVE
+
+ask ronic-ctl set profile=hostile fault=delay=50ms
+ask start_traffic ronic0
+monitor stop
+monitor set_link nic1 off
+check 'nothing runs while the guest is stopped' is_quiet
+monitor cont
+check 'what happened meanwhile is seen afterwards' ask port_becomes ronic1 DOWN
+ask ronic-ctl set fault=none
+check 'traffic survives the pause' ask stop_traffic
+
+for round in 1 2; do
+	monitor device_add ronic,id=hot,bus=spare,mac=52:54:00:00:02:09
+	check "plug $round: the NIC comes up" ask bring_up ronic2
+	check "plug $round: with its port's payload size" \
+		ask pci_shows ronic2 'MaxPayload 512 bytes, MaxReadReq'
+	check "plug $round: with no control from the guest" \
+		ask complains guest-control=on ronic-ctl -d ronic2 list
+	check "plug $round: it works" ask last_byte_fixed ronic2
+	ask start_traffic ronic2
+	monitor device_del hot
+	check "plug $round: it goes under traffic" is_gone hot
+	ask kill_traffic
+done
+check 'the other NIC still works' ask last_byte_fixed ronic0
+
+ask exit
+status=0
+wait "$launcher" || status=$?
+check 'the guest ends cleanly' ended 0
+finish
