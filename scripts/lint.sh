@@ -35,13 +35,30 @@ prepare_checkpatch()
 	printf '%s\n' 'G[A-Z][a-z]\w*' FILE >"$work/types"
 }
 
+# Pass on checkpatch's findings, and fail if there are any; but
+# "g_autoptr(GError) err" is no cast.
+report()
+{
+	local file line text status=0
+
+	while IFS=: read -r file line text; do
+		if [[ $text == *'after a cast' ]] &&
+			sed -n "${line}p" "$file" | grep -qE '\bg_auto(ptr)?\('; then
+			continue
+		fi
+		echo "$file:$line:$text"
+		status=1
+	done
+	return "$status"
+}
+
 # Without a tree, checkpatch does not judge SPDX tags; check_tags does.
 checkpatch()
 {
 	env -C "$work/root" xargs -r -d '\n' -n 4 -P "$(nproc)" \
 		perl "$sources/linux/scripts/checkpatch.pl" --no-tree --root=. \
 		--strict --terse --no-summary --show-types \
-		--typedefsfile="$work/types" --file "$@"
+		--typedefsfile="$work/types" --file "$@" 2>&1 | report
 }
 
 check_kernel_c()
@@ -79,7 +96,7 @@ check_shell()
 check_sparse()
 {
 	grep -qE '^driver/.*\.[ch]$' "$list" || return 0
-	make -f scripts/mk/build.mk -j"$(nproc)" sparse
+	make -k -f scripts/mk/build.mk -j"$(nproc)" sparse
 }
 
 check_tags()
