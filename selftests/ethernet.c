@@ -55,8 +55,8 @@ static void echo(struct __test_metadata *_metadata, const struct nic *a,
 {
 	char *source = a->gid_index == GID_IPV4 ? ip_address(a) : nic_netdev(a);
 	uint64_t to_a = received(a), to_b = received(b);
-	char *output = run("ping -n -A -c %d -w %d -s %d -p a5c3 -I %s %s", PINGS,
-			   PATIENCE_S, size, source, ip_address(b));
+	char *output = run("ping -n -A -c %d -w %d -s %d -p a5c3 -I %s %s 2>&1",
+			   PINGS, PATIENCE_S, size, source, ip_address(b));
 
 	EXPECT_NULL(strstr(output, "wrong data"));
 	EXPECT_GE(received(a) - to_a, PINGS * size);

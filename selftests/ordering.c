@@ -200,6 +200,7 @@ TEST_F_TIMEOUT(never, write_after_the_end, 200)
 	setting_set(self->requester, "fetch-delay", "0");
 	setting_set(self->target, "hold-relaxed", "100%%");
 	setting_set(self->target, "hold-strict", "100%%");
+	setting_set(self->target, "strict-waits", "on");
 	setting_set(self->target, "hold-time", "20ms");
 
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)

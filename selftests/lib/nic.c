@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "lib.h"
 
@@ -95,6 +97,18 @@ char *nic_pci_address(const struct nic *nic)
 	return strrchr(must(realpath(link, NULL)), '/') + 1;
 }
 
+/* Even with a lifespan of 0, sysfs repeats what it read in the same jiffy. */
+static void await_next_jiffy(void)
+{
+	struct timespec start, now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &start);
+	do {
+		usleep(500);
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	} while (!memcmp(&now, &start, sizeof(now)));
+}
+
 uint64_t counter(const struct nic *nic, const char *name)
 {
 	char path[NAME_MAX];
@@ -104,6 +118,7 @@ uint64_t counter(const struct nic *nic, const char *name)
 	snprintf(path, sizeof(path), SYSFS, nic->name,
 		 "ports/1/hw_counters/lifespan");
 	must_0(write_file(path, "0"));
+	await_next_jiffy();
 
 	snprintf(path, sizeof(path), "ports/1/hw_counters/%s", name);
 	text = nic_attr(nic, path);
