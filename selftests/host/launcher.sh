@@ -44,18 +44,15 @@ check "the host sees the guest's writes" cmp ../ro/file ../rw/file
 check "a signal's status is 128 plus its number" ended 139
 check "a core lands in the shared directory" grep -qaF 'kill -SEGV' core.bash.*
 
-# script gives the launcher a terminal; each line waits for the one before.
+# script gives the launcher a terminal.
 mkfifo keys
 SHELL=/bin/sh VM=$VM script -qec \
 	'stty rows 31 cols 99; stty -g >before; "$VM" --timeout 120; echo status $?
 	stty -g >after' /dev/null <keys >typed 2>err &
 exec 3>keys
 echo 'tty; stty size; sh -c ": >asleep; exec sleep 1000"' >&3
-while [[ ! -e asleep ]] && kill -0 $! 2>/dev/null; do
-	sleep 0.1
-done
+await_file asleep $!
 printf '\3' >&3
-sleep 0.5
 echo 'exit $(($? - 100))' >&3
 wait
 tr -d '\r' <typed | sed 's/\x1b\[[?0-9]*[a-z]//g' >out

@@ -13,9 +13,7 @@ start()
 	rm -f up
 	env --default-signal "$VM" --timeout 120 -- bash -c "$1" >out 2>err &
 	launcher=$!
-	while [[ ! -e up ]] && kill -0 "$launcher" 2>/dev/null; do
-		sleep 0.1
-	done
+	await_file up "$launcher"
 	read -r qemu <"/proc/$launcher/task/$launcher/children"
 }
 
@@ -55,9 +53,11 @@ status=${PIPESTATUS[0]}
 check "a reader that leaves gives the command SIGPIPE" ended 141
 check "output and errors in one pipe keep their order" cmp out <(seq 200 | sed p)
 
-start 'trap "echo usr1" USR1; trap "echo int; trap - INT; kill -INT $$" INT
+start 'trap "echo usr1; : >heard" USR1
+	trap "echo int; trap - INT; kill -INT $$" INT
 	: >up; while :; do sleep 0.1; done'
 kill -USR1 "$launcher"
+await_file heard "$launcher"
 kill -INT "$launcher"
 await
 check "signals reach the command" said usr1 int

@@ -24,6 +24,14 @@ vm()
 	"$VM" --timeout 120 "$@" >out 2>err || status=$?
 }
 
+# await_file FILE PID: until the one exists or the other has ended.
+await_file()
+{
+	while [[ ! -e $1 ]] && kill -0 "$2" 2>/dev/null; do
+		sleep 0.1
+	done
+}
+
 # check NAME COMMAND...
 check()
 {

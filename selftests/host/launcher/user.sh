@@ -9,7 +9,7 @@
 fact "--user is not root" test "$UID" != 0
 fact "--user has no capability" prints '^CapEff:\s+0+$' cat /proc/self/status
 fact "--user has a name and a home" touch ~/"$(id -un)"
-fact "--user writes to the shared directory" mkdir -p made/by/user
+fact "--user writes to the shared directory" mkdir -p by/user
 fact "--user can use the NIC" pingpong ronic0 ronic0 1
 fact "--cpus" prints '^1$' nproc
 fact "--memory" prints '^MemTotal: +4[0-9]{5} ' cat /proc/meminfo
