@@ -291,6 +291,15 @@ static void test_cancel(void)
 	g_assert_cmpuint(a->interrupts, ==, 0);
 }
 
+static void test_reorder_switch(void)
+{
+	fabric_rig_set(a, HOLD_ALL " fabric=axi reorder=off");
+	payload(a, true, 0, 4 * KIB);
+	g_assert_false(landed(0, 1));
+	fabric_rig_set(a, "reorder=on");
+	g_assert_true(landed(0, 4 * KIB));
+}
+
 static void test_stall(void)
 {
 	fabric_rig_set(a, "hold-relaxed=0 stall-every=4K stall-time=2ms");
@@ -401,6 +410,7 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/fabric/reads-and-ido", test_reads_and_ido, run);
 	g_test_add_data_func("/fabric/atomics", test_atomics, run);
 	g_test_add_data_func("/fabric/cancel", test_cancel, run);
+	g_test_add_data_func("/fabric/reorder-switch", test_reorder_switch, run);
 	g_test_add_data_func("/fabric/stall", test_stall, run);
 	g_test_add_data_func("/fabric/stall-formula", test_stall_formula, run);
 	g_test_add_data_func("/fabric/credits", test_credits, run);

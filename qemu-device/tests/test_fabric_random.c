@@ -43,6 +43,7 @@ static struct oracle {
 	GQueue pending;		/* in the order of issue */
 	u64 passes[NUM_PASSES];
 	u64 tlps;
+	u64 stall_end;		/* of the latest stall */
 	u64 history;		/* a hash of every landing and its time */
 } oracle;
 
@@ -137,7 +138,7 @@ static struct access *begin_write(struct rig_port *p, u32 len)
 		.link.data = w,
 		.from = p,
 		.ido = p->config.ido && s->reorder,
-		.due = rig.now + MAX(s->hold_time, s->stall_time),
+		.due = MAX(rig.now + s->hold_time, oracle.stall_end),
 		.payload_size = p->config.max_payload,
 		.missing = len,
 	};
@@ -149,6 +150,7 @@ static void random_write(struct rig_port *p)
 {
 	struct ronic_cargo cargo = { .relaxed = roll(3), .operation = roll(1 << 30) };
 	u32 len = 1 + roll(roll(4) ? MAX_LEN : 64);
+	u64 stalls = ronic_port_stats(p->port)->stalls;
 	struct access *w;
 
 	if (!roll(4)) {
@@ -167,6 +169,10 @@ static void random_write(struct rig_port *p)
 	}
 	memset(rig.ram + w->addr, 0, len);
 	ronic_port_write(p->port, w->addr, pattern, len, &cargo);
+	if (ronic_port_stats(p->port)->stalls != stalls) {
+		oracle.stall_end = rig.now + p->settings.fabric.stall_time;
+		w->due = oracle.stall_end;
+	}
 }
 
 static void early_read(struct rig_port *p)
