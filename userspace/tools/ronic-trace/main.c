@@ -49,11 +49,21 @@ static enum status run(const struct command *command, const char *path)
 	return status;
 }
 
+static enum status dispatch(char **args)
+{
+	if (!args || g_strv_length(args) != 2)
+		return misuse("give a command and one file");
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		if (!g_ascii_strcasecmp(args[0], commands[i].name))
+			return run(&commands[i], args[1]);
+	return misuse("the commands are check and dump");
+}
+
 int main(int argc, char **argv)
 {
-	g_autoptr(GOptionContext) context = g_option_context_new("COMMAND FILE");
-	g_autoptr(GError) err = NULL;
-	g_auto(GStrv) args = NULL;
+	GOptionContext *context = g_option_context_new("COMMAND FILE");
+	GError *err = NULL;
+	char **args = NULL;
 	const GOptionEntry options[] = {
 		{
 			.long_name = G_OPTION_REMAINING,
@@ -62,15 +72,16 @@ int main(int argc, char **argv)
 		},
 		{}
 	};
+	enum status status;
 
 	g_option_context_set_summary(context, summary);
 	g_option_context_add_main_entries(context, options, NULL);
-	if (!g_option_context_parse(context, &argc, &argv, &err))
-		return misuse(err->message);
-	if (!args || g_strv_length(args) != 2)
-		return misuse("give a command and one file");
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		if (!g_ascii_strcasecmp(args[0], commands[i].name))
-			return run(&commands[i], args[1]);
-	return misuse("the commands are check and dump");
+	if (g_option_context_parse(context, &argc, &argv, &err))
+		status = dispatch(args);
+	else
+		status = misuse(err->message);
+	g_option_context_free(context);
+	g_clear_error(&err);
+	g_strfreev(args);
+	return status;
 }

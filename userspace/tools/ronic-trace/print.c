@@ -50,7 +50,7 @@ static const char *note(const struct tlp *tlp)
 
 void print_heading(void)
 {
-	printf("%9s %12s %12s %-7s %-6s %-13s %14s %4s %-6s %-7s %2s %6s %9s %8s %s\n",
+	printf("%9s %12s %12s %-7s %-6s %-13s %14s %4s %-6s %-7s %2s %6s %10s %8s %s\n",
 	       "TLP", "ISSUED", "LANDED", "FROM", "TYPE", "CARGO", "ADDRESS",
 	       "LEN", "SENT", "ARRIVED", "ID", "QUEUE", "OPERATION", "OFFSET",
 	       "NOTE");
@@ -69,7 +69,7 @@ void print_tlp(const struct tlp *tlp)
 	printf("%02x:%02x.%x %-6s %-13s %#14" PRIx64 " %4u ", r->requester >> 8,
 	       r->requester >> 3 & 0x1f, r->requester & 7, types[r->type],
 	       cargoes[r->cargo], r->address, r->length);
-	printf("%-6s %-7s %2s %6u %9u %8u %s\n", attributes[r->sent],
+	printf("%-6s %-7s %2s %6u %10u %8u %s\n", attributes[r->sent],
 	       attributes[r->arrived], id, r->queue, r->operation, r->offset,
 	       note(tlp));
 }
