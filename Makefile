@@ -53,7 +53,7 @@ distclean: clean
 define help
 make demo       build, boot a guest and show ronic at work
 make test       build and run every test
-                  T=NAME[,NAME]  only these tests
+                  T=NAME[,NAME]  only these: cq_depth, cq (all cq_*), unit, host, guest
                   PROFILE=NAME   only under inorder, typical or hostile
                   SEED=N         with this seed for the device
 make bench      measure ronic beside rxe and siw

@@ -38,7 +38,9 @@ choose()
 		hit=$((${#wanted[@]} == 0))
 		for want in "${wanted[@]}"; do
 			case $(short_name "$want") in
-			"$name" | "$group") hit=1 found[$want]=1 ;;
+			"$name" | "${name%%_*}" | "$group")
+				hit=1 found[$want]=1
+				;;
 			esac
 		done
 		((hit == 0)) || chosen+=("$test")
