@@ -3,6 +3,7 @@
  * ronic-trace: read what a ronic device has recorded of its TLPs.
  */
 #include <errno.h>
+#include <locale.h>
 #include <string.h>
 
 #include "ronic-trace.h"
@@ -74,6 +75,7 @@ int main(int argc, char **argv)
 	};
 	enum status status;
 
+	setlocale(LC_CTYPE, "");
 	g_option_context_set_summary(context, summary);
 	g_option_context_add_main_entries(context, options, NULL);
 	if (g_option_context_parse(context, &argc, &argv, &err))
