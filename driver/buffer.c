@@ -202,6 +202,7 @@ int ronic_list_ring(struct ronic_dev *dev, struct ronic_page_list *list,
 
 	desc->entry_size = cpu_to_le16(mem->ring.entry_size);
 	desc->log_slots = ronic_ring_log_slots(&mem->ring);
+	desc->capacity = cpu_to_le32(mem->ring.capacity);
 	if (mem->umem)
 		return ronic_list_umem(dev, list, mem->umem, &desc->buffer);
 

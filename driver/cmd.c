@@ -120,6 +120,22 @@ int ronic_cmd_create_eq(struct ronic_dev *dev, u32 vector,
 	return ronic_exec_ring(dev, &req, &req.eq, ring, NULL);
 }
 
+/* Names the calling process, or the kernel, for the device's reports. */
+int ronic_cmd_set_owner(struct ronic_dev *dev, u32 context)
+{
+	struct ronic_request req;
+
+	ronic_prepare(&req, RONIC_CMD_SET_OWNER, context);
+	strscpy(req.owner.device, dev->name);
+	if (context == RONIC_KERNEL_CONTEXT) {
+		strscpy(req.owner.process, "kernel");
+	} else {
+		get_task_comm(req.owner.process, current->group_leader);
+		req.owner.pid = cpu_to_le32(task_tgid_nr(current));
+	}
+	return ronic_cmdq_exec(dev, &req, NULL);
+}
+
 int ronic_cmd_create_pd(struct ronic_dev *dev, u32 context, u32 *pdn)
 {
 	struct ronic_response resp;

@@ -21,6 +21,7 @@ void ronic_cmd_clear_gid(struct ronic_dev *dev, u32 index);
 int ronic_cmd_create_eq(struct ronic_dev *dev, u32 vector,
 			const struct ronic_ring_mem *ring);
 
+int ronic_cmd_set_owner(struct ronic_dev *dev, u32 context);
 int ronic_cmd_create_pd(struct ronic_dev *dev, u32 context, u32 *pdn);
 void ronic_cmd_destroy_pd(struct ronic_dev *dev, u32 pdn);
 

@@ -2,6 +2,7 @@
 /*
  * A process's context, and its doorbell page.
  */
+#include "cmd.h"
 #include "verbs.h"
 
 /*
@@ -70,7 +71,8 @@ static int ronic_alloc_ucontext(struct ib_ucontext *ibucontext,
 	if (!page)
 		return -ENOMEM;
 
-	err = rdma_user_mmap_entry_insert(ibucontext, &page->entry, PAGE_SIZE);
+	err = ronic_cmd_set_owner(to_ronic_dev(ibucontext->device), page->id) ?:
+	      rdma_user_mmap_entry_insert(ibucontext, &page->entry, PAGE_SIZE);
 	if (err) {
 		ronic_mmap_free(&page->entry);
 		return err;

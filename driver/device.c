@@ -169,7 +169,8 @@ int ronic_ib_add(struct ronic_dev *dev)
 	if (!ib)
 		return -ENOMEM;
 
-	err = ib_device_set_netdev(&ib->ibdev, dev->netdev, RONIC_PORT);
+	err = ronic_cmd_set_owner(dev, RONIC_KERNEL_CONTEXT) ?:
+	      ib_device_set_netdev(&ib->ibdev, dev->netdev, RONIC_PORT);
 	if (err)
 		goto err_dealloc;
 

@@ -56,7 +56,9 @@ static void ronic_eq_dispatch(struct ronic_eq *eq, const struct ronic_eqe *eqe)
 	u8 event = eqe->event;
 
 	trace_ronic_event(eq->dev, ronic_eq_vector(eq), event, id);
-	if (event < RONIC_NUM_EVENTS)
+	if (event == RONIC_EVENT_DEVICE_FATAL)
+		ronic_note_fatal_event(eq->dev);
+	else if (event < RONIC_NUM_EVENTS)
 		ronic_eq_notify(eq,
 				ronic_listener_index(ronic_event_sources[event], id),
 				event);

@@ -53,10 +53,19 @@ void ronic_fail(struct ronic_dev *dev, const char *cause)
 	ronic_fail_locked(dev, cause);
 }
 
+/* From the interrupt handler, which cannot take the mutex. */
+void ronic_note_fatal_event(struct ronic_dev *dev)
+{
+	WRITE_ONCE(dev->fatal_event, true);
+	schedule_work(&dev->dead_work);
+}
+
 static void ronic_dead_work(struct work_struct *work)
 {
 	struct ronic_dev *dev = container_of(work, struct ronic_dev, dead_work);
 
+	if (xchg(&dev->fatal_event, false))
+		ronic_fail(dev, "it reported a fatal error");
 	ronic_eqs_broadcast(dev, RONIC_EVENT_DEAD);
 }
 

@@ -34,8 +34,9 @@ static int ronic_check_version(struct ronic_dev *dev)
 static void ronic_hw_stop(struct ronic_dev *dev)
 {
 	ronic_halt(dev);
-	cancel_work_sync(&dev->dead_work);
 	ronic_eqs_destroy(dev);
+	cancel_work_sync(&dev->dead_work);
+	dev->fatal_event = false;
 }
 
 static int ronic_hw_start(struct ronic_dev *dev)

@@ -74,6 +74,7 @@ enum ronic_root_port {
  * @started: The event queues, @ib and the attachment of @netdev exist.
  * @dead: The device does no DMA and takes no commands: it has failed, or has
  *	not been started. Changes under the command queue's mutex.
+ * @fatal_event: The device has reported its own failure, for @dead_work.
  * @root_port: What the root port does to Relaxed Ordering.
  * @info: The device's limits when it was started.
  * @cmdq: The command queue.
@@ -94,6 +95,7 @@ struct ronic_dev {
 	char name[16];
 	bool started;
 	bool dead;
+	bool fatal_event;
 	enum ronic_root_port root_port;
 	struct ronic_device_info info;
 	struct ronic_cmdq cmdq;
@@ -156,6 +158,7 @@ void ronic_health_start(struct ronic_dev *dev);
 void ronic_halt(struct ronic_dev *dev);
 void ronic_fail_locked(struct ronic_dev *dev, const char *cause);
 void ronic_fail(struct ronic_dev *dev, const char *cause);
+void ronic_note_fatal_event(struct ronic_dev *dev);
 void ronic_repeat_dead_event(struct ronic_dev *dev);
 
 /* netdev.c */

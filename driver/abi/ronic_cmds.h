@@ -45,6 +45,7 @@ enum ronic_cmd_opcode {
 	RONIC_CMD_DETACH_MCAST,		/* id, gid.gid */
 	RONIC_CMD_GET_SETTING,		/* id (0, 1, ... NOT_FOUND) -> setting */
 	RONIC_CMD_SET_SETTING,		/* setting */
+	RONIC_CMD_SET_OWNER,		/* id (the context), owner */
 	RONIC_NUM_CMDS
 };
 
@@ -83,7 +84,8 @@ struct ronic_ring_desc {
 	struct ronic_buffer_desc buffer;	/* RONIC_RING_ALIGN aligned */
 	__le16 entry_size;
 	__u8 log_slots;
-	__u8 reserved[5];
+	__u8 reserved;
+	__le32 capacity;	/* what a work queue may hold; only for reports */
 };
 
 /*
@@ -289,6 +291,13 @@ struct ronic_setting_text {
 	char value[256];
 };
 
+/* Who uses a context, for reports. The names need not be terminated. */
+struct ronic_owner_attr {
+	char device[32];
+	char process[16];
+	__le32 pid;
+};
+
 struct ronic_request {
 	__le32 opcode;
 	__le32 id;
@@ -304,6 +313,7 @@ struct ronic_request {
 		struct ronic_qp_init_attr qp;
 		struct ronic_qp_attr qp_attr;
 		struct ronic_setting_text setting;
+		struct ronic_owner_attr owner;
 		__u8 raw[376];
 	};
 };

@@ -166,15 +166,17 @@ struct ronic_sqe {
 		struct ronic_sqe_ud ud;
 		struct ronic_sqe_bind bind;
 		struct ronic_sqe_reg reg;
-		__u8 raw[48];
+		__u8 raw[40];
 	};
+	__le64 wr_id;		/* only for reports */
 };
 
 /* Followed by num_sge of struct ronic_sge. */
 struct ronic_rqe {
 	__le32 tag;		/* any value; comes back in the CQE */
 	__u8 num_sge;
-	__u8 reserved[11];
+	__u8 reserved[3];
+	__le64 wr_id;		/* only for reports */
 };
 
 /* Work queue entries are a multiple of 16 bytes, up to these sizes. */
@@ -239,6 +241,7 @@ enum ronic_event {
 	RONIC_EVENT_SRQ_LIMIT,
 	RONIC_EVENT_SRQ_ERROR,
 	RONIC_EVENT_LINK,		/* RONIC_STATUS_LINK_UP changed */
+	RONIC_EVENT_DEVICE_FATAL,	/* the last before RONIC_STATUS_FATAL */
 	RONIC_NUM_EVENTS
 };
 

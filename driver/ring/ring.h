@@ -16,11 +16,13 @@
  * @header: The start of its memory; the entries follow.
  * @entry_size: In bytes.
  * @mask: The number of slots, less one.
+ * @capacity: A work queue's depth, to tell the device; otherwise 0.
  */
 struct ronic_ring {
 	struct ronic_ring_header *header;
 	u32 entry_size;
 	u32 mask;
+	u32 capacity;
 };
 
 /* Give a ring that has no memory yet its shape. @log_slots is below 32. */
@@ -29,6 +31,7 @@ static inline void ronic_ring_plan(struct ronic_ring *ring, u32 entry_size,
 {
 	ring->header = NULL;
 	ring->entry_size = entry_size;
+	ring->capacity = 0;
 	ring->mask = (1U << log_slots) - 1;
 }
 

@@ -16,7 +16,8 @@ static inline int ronic_rq_plan(struct ronic_wq *rq, u32 depth, u32 max_sge)
 
 /* Add one entry. The device sees nothing of it until the head is published. */
 static inline int ronic_rq_push(struct ronic_wq *rq, u32 tag,
-				const struct ronic_verbs_sge *list, u32 count)
+				const struct ronic_verbs_sge *list, u32 count,
+				u64 wr_id)
 {
 	struct ronic_rqe *rqe = ronic_ring_slot(&rq->ring, rq->head);
 
@@ -27,6 +28,7 @@ static inline int ronic_rq_push(struct ronic_wq *rq, u32 tag,
 
 	rqe->tag = cpu_to_le32(tag);
 	rqe->num_sge = count;
+	rqe->wr_id = cpu_to_le64(wr_id);
 	ronic_copy_sges((struct ronic_sge *)(rqe + 1), list, count);
 	rq->head++;
 	return 0;
@@ -54,7 +56,7 @@ static inline int ronic_rq_post(struct ronic_wq *rq,
 		u32 position = rq->head;
 
 		err = ronic_rq_push(rq, position, (*wr)->sg_list,
-				    (*wr)->num_sge);
+				    (*wr)->num_sge, (*wr)->wr_id);
 		if (unlikely(err))
 			break;
 		rq->wr_ids[position & rq->ring.mask] = (*wr)->wr_id;

@@ -66,6 +66,9 @@ static inline struct ronic_sqe *ronic_sq_reserve(struct ronic_wq *sq)
 /* Add the reserved entry. The device sees nothing of it before the doorbell. */
 static inline void ronic_sq_push(struct ronic_wq *sq, u64 wr_id)
 {
+	struct ronic_sqe *sqe = ronic_ring_slot(&sq->ring, sq->head);
+
+	sqe->wr_id = cpu_to_le64(wr_id);
 	sq->wr_ids[sq->head++ & sq->ring.mask] = wr_id;
 }
 

@@ -53,7 +53,8 @@ static inline int ronic_srq_post(struct ronic_shared_rq *srq,
 		u32 tag = srq->free_tag;
 
 		err = tag < srq->num_tags ?
-		      ronic_rq_push(wq, tag, (*wr)->sg_list, (*wr)->num_sge) :
+		      ronic_rq_push(wq, tag, (*wr)->sg_list, (*wr)->num_sge,
+				    (*wr)->wr_id) :
 		      -ENOMEM;
 		if (unlikely(err))
 			break;

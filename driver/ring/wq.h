@@ -42,6 +42,7 @@ static inline int ronic_wq_plan(struct ronic_wq *wq, u32 depth, u32 max_sge,
 	wq->max_inline = 0;
 	wqe_size += wq->max_sge * sizeof(struct ronic_sge);
 	ronic_ring_plan(&wq->ring, wqe_size, ronic_log_slots_for(depth));
+	wq->ring.capacity = depth;
 	return 0;
 }
 

@@ -91,6 +91,7 @@ struct ronic_port_stats {
 	u64 held;
 	u64 passed;		/* landed ahead of an earlier write */
 	u64 stalls;
+	u64 flushes;		/* reads that waited for all earlier writes */
 	u64 faults;		/* accesses that reached no RAM */
 };
 

@@ -37,8 +37,10 @@ static inline void request(struct ronic_port *port, u8 type, u64 addr, u32 len,
 		order(&run);
 	}
 	/* Nor may the host's CPU let the load pass those writes' stores. */
-	if (cargo->kind < RONIC_CARGO_WQE)
+	if (cargo->kind < RONIC_CARGO_WQE) {
+		port->stats.flushes++;
 		__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	}
 }
 
 const void *ronic_port_read_begin(struct ronic_port *port, u64 addr, u32 *len,
@@ -134,5 +136,6 @@ void ronic_port_complete_read(struct ronic_port *port)
 	run.sent = 0;
 	run.arrived = 0;
 	run.passes = 0;
+	port->stats.flushes++;
 	order(&run);
 }

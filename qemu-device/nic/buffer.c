@@ -122,6 +122,7 @@ enum ronic_cmd_status ronic_ring_create(struct ronic_nic *nic,
 	if (desc->log_slots > 31 || 1U << desc->log_slots > max_slots)
 		return ronic_invalid(nic, "ring has too many slots");
 	ring->slots = 1U << desc->log_slots;
+	ring->capacity = MIN(le32toh(desc->capacity), ring->slots);
 	if (le32toh(desc->buffer.offset) % RONIC_RING_ALIGN ||
 	    le64toh(desc->buffer.length) < slot_offset(ring, ring->slots))
 		return ronic_invalid(nic, "ring is misaligned or too short");

@@ -63,6 +63,7 @@ struct ronic_ring {
 	struct ronic_buffer buffer;
 	u32 slots;
 	u32 entry_size;
+	u32 capacity;
 };
 
 enum ronic_cmd_status ronic_ring_create(struct ronic_nic *nic,

@@ -122,6 +122,7 @@ static ronic_cmd_handler *const handlers[RONIC_NUM_CMDS] = {
 	[RONIC_CMD_DETACH_MCAST]	= ronic_cmd_detach_mcast,
 	[RONIC_CMD_GET_SETTING]		= get_setting,
 	[RONIC_CMD_SET_SETTING]		= set_setting,
+	[RONIC_CMD_SET_OWNER]		= ronic_cmd_set_owner,
 };
 
 static bool execute(struct ronic_nic *nic, u32 position)
@@ -142,10 +143,12 @@ static bool execute(struct ronic_nic *nic, u32 position)
 	memset(call.out.raw, 0, sizeof(call.out.raw));
 	call.id = le32toh(call.in.id);
 	opcode = le32toh(call.in.opcode);
-	if (opcode < RONIC_NUM_CMDS)
-		status = handlers[opcode](&call);
-	else
+	if (opcode >= RONIC_NUM_CMDS)
 		ronic_guest_error(nic, "unknown command %u", opcode);
+	else if (ronic_inject_command(nic, &call.in))
+		status = RONIC_CMD_NO_RESOURCES;
+	else
+		status = handlers[opcode](&call);
 
 	call.out.status = htole32(status);
 	ronic_port_write(nic->dma, slot + offsetof(struct ronic_cmd, response),

@@ -30,7 +30,8 @@ ronic_cmd_handler ronic_cmd_set_port, ronic_cmd_set_gid, ronic_cmd_clear_gid,
 	ronic_cmd_query_srq, ronic_cmd_destroy_srq,
 	ronic_cmd_create_qp, ronic_cmd_modify_qp, ronic_cmd_query_qp,
 	ronic_cmd_destroy_qp,
-	ronic_cmd_attach_mcast, ronic_cmd_detach_mcast;
+	ronic_cmd_attach_mcast, ronic_cmd_detach_mcast,
+	ronic_cmd_set_owner;
 
 /* Execute what the driver has submitted. False if the queue is unusable. */
 bool ronic_commands_run(struct ronic_nic *nic);

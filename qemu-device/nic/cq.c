@@ -5,18 +5,12 @@
 #include "nic/device.h"
 #include "nic/qp.h"
 
-static u32 cq_number(const struct ronic_cq *cq)
-{
-	return cq->completions.id;
-}
-
-/* Reads the consumer index. A wild one makes the ring look overfull. */
-static u32 count_unpolled(struct ronic_cq *cq)
+u32 ronic_cq_count_unpolled(struct ronic_cq *cq)
 {
 	u32 unpolled;
 
 	ronic_ring_get(cq->nic, &cq->ring, RONIC_RING_WORD(index),
-		       cq_number(cq), &cq->consumer);
+		       ronic_cq_number(cq), &cq->consumer);
 	unpolled = cq->producer - cq->consumer;
 	if (cq->flags & RONIC_CQ_IGNORE_OVERRUN)
 		unpolled = MIN(unpolled, cq->ring.slots);
@@ -30,16 +24,14 @@ static bool is_full(struct ronic_cq *cq)
 	    (cq->flags & RONIC_CQ_IGNORE_OVERRUN))
 		return false;
 	ronic_count(cq->nic, RONIC_CNT_CQ_INDEX_READS);
-	return count_unpolled(cq) >= cq->depth;
+	return ronic_cq_count_unpolled(cq) >= cq->depth;
 }
 
-static void overflow(struct ronic_cq *cq)
+void ronic_cq_fail(struct ronic_cq *cq)
 {
 	struct ronic_cq_user *user;
 
-	ronic_guest_error(cq->nic, "CQ %u overflowed its %u entries",
-			  cq_number(cq), cq->depth);
-	ronic_count(cq->nic, RONIC_CNT_CQ_OVERFLOWS);
+	ronic_check_cq_failed(cq);
 	cq->error = true;
 	ronic_event_raise(cq->nic, &cq->errors, RONIC_EVENT_CQ_ERROR);
 	LIST_FOREACH(user, &cq->users, link)
@@ -82,10 +74,14 @@ void ronic_cq_push(struct ronic_cq *cq, struct ronic_cqe *cqe, u32 operation,
 	if (cq->error)
 		return;
 	if (is_full(cq)) {
-		overflow(cq);
+		ronic_count(cq->nic, RONIC_CNT_CQ_OVERFLOWS);
+		ronic_blame_overflow(cq);
+		ronic_cq_fail(cq);
 		return;
 	}
 
+	if (cq->nic->check)
+		ronic_check_cq_push(cq);
 	if (cq->flags & RONIC_CQ_TIMESTAMPS)
 		cqe->timestamp = htole64(ronic_now(cq->nic));
 	ronic_count(cq->nic, RONIC_CNT_COMPLETIONS);
@@ -112,6 +108,8 @@ bool ronic_cq_arm(struct ronic_cq *cq, u32 how)
 	newest = cq->armed == RONIC_ARM_ANY ? cq->last_write : cq->last_solicited;
 	if (!cq->unannounced && !ronic_port_landed(cq->nic->dma, newest))
 		announce(cq);
+	if (cq->nic->check)
+		ronic_check_cq_armed(cq);
 	return true;
 }
 
@@ -200,8 +198,8 @@ enum ronic_cmd_status ronic_cmd_create_cq(struct ronic_call *call)
 	}
 
 	cq->completions.id = ronic_table_add(&nic->cqs, context, cq);
-	cq->errors.id = cq_number(cq);
-	call->out.id = htole32(cq_number(cq));
+	cq->errors.id = ronic_cq_number(cq);
+	call->out.id = htole32(ronic_cq_number(cq));
 	return RONIC_CMD_OK;
 }
 
@@ -213,7 +211,7 @@ enum ronic_cmd_status ronic_cmd_query_cq(struct ronic_call *call)
 	if (!cq)
 		return RONIC_CMD_NOT_FOUND;
 
-	count_unpolled(cq);
+	ronic_cq_count_unpolled(cq);
 	ronic_ring_get(cq->nic, &cq->ring, RONIC_RING_WORD(high_water),
 		       call->id, &seen_by_polls);
 	call->out.cq = (struct ronic_cq_info){
@@ -237,7 +235,7 @@ enum ronic_cmd_status ronic_cmd_resize_cq(struct ronic_call *call)
 	if (cq->error)
 		return ronic_invalid(cq->nic, "CQ %u is in error", call->id);
 	/* Against the request, so that the answer does not rest on rounding. */
-	if (count_unpolled(cq) > le32toh(call->in.cq.requested))
+	if (ronic_cq_count_unpolled(cq) > le32toh(call->in.cq.requested))
 		return ronic_invalid(cq->nic, "CQ %u holds too many entries",
 				     call->id);
 	return use_ring(cq, &call->in.cq) ?: ronic_cmd_query_cq(call);
@@ -260,6 +258,9 @@ void ronic_cq_free(void *object)
 {
 	struct ronic_cq *cq = object;
 
+	if (cq->nic->check)
+		ronic_check_forget_writes(cq->nic);
+	ronic_timer_stop(&cq->check.patience);
 	ronic_timer_stop(&cq->moderation);
 	ronic_events_cancel(cq->nic, &cq->completions);
 	ronic_events_cancel(cq->nic, &cq->errors);

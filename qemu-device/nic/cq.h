@@ -5,6 +5,7 @@
 #ifndef RONIC_CQ_H
 #define RONIC_CQ_H
 
+#include "check/check.h"
 #include "nic/eq.h"
 #include "nic/timer.h"
 
@@ -38,12 +39,22 @@ struct ronic_cq {
 	LIST_HEAD(ronic_cq_users, ronic_cq_user) users;
 	struct ronic_event_source completions;
 	struct ronic_event_source errors;
+	struct ronic_cq_check check;
 };
+
+static inline u32 ronic_cq_number(const struct ronic_cq *cq)
+{
+	return cq->completions.id;
+}
 
 /* An overflow puts the CQ's QPs in error, the caller's among them. */
 void ronic_cq_push(struct ronic_cq *cq, struct ronic_cqe *cqe, u32 operation,
 		   bool solicited);
 bool ronic_cq_arm(struct ronic_cq *cq, u32 how);
+/* Reads the consumer index. A wild one makes the ring look overfull. */
+u32 ronic_cq_count_unpolled(struct ronic_cq *cq);
+/* Put the CQ and its QPs in error, for what was last blamed. */
+void ronic_cq_fail(struct ronic_cq *cq);
 void ronic_cq_free(void *object);
 
 #endif /* RONIC_CQ_H */

@@ -9,8 +9,10 @@
 
 #include "abi/ronic_cmds.h"
 #include "abi/ronic_regs.h"
+#include "check/check.h"
 #include "nic/engine.h"
 #include "nic/eq.h"
+#include "nic/inject.h"
 #include "nic/nic.h"
 #include "nic/port.h"
 #include "nic/table.h"
@@ -40,6 +42,8 @@ struct ronic_nic {
 	struct ronic_port *dma;
 	struct ronic_engine engine;
 	struct ronic_link link;
+	struct ronic_check *check;	/* NULL unless checking is on */
+	bool relaxed_ordering;
 
 	GSequence *timers;
 	u64 first_timer;	/* no timer is due before this */
@@ -57,6 +61,8 @@ struct ronic_nic {
 
 	u64 serial;		/* tells apart objects that had the same number */
 	u64 counters[RONIC_NUM_COUNTERS];
+	struct ronic_injector injector;
+	struct ronic_blame blame;
 	struct ronic_settings settings;
 };
 
@@ -69,6 +75,9 @@ static inline void ronic_count(struct ronic_nic *nic, enum ronic_counter which)
 {
 	nic->counters[which]++;
 }
+
+/* Tell the driver, and do nothing more until a reset. */
+void ronic_nic_halt(struct ronic_nic *nic);
 
 void ronic_guest_error(struct ronic_nic *nic, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);

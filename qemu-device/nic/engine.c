@@ -114,6 +114,10 @@ void ronic_nic_run(struct ronic_nic *nic)
 	}
 	engine->busy = false;
 
+	if (engine->halting) {
+		engine->halting = false;
+		ronic_nic_halt(nic);
+	}
 	if (engine->rx_refused && !ronic_port_congested(nic->dma)) {
 		engine->rx_refused = false;
 		nic->host->rx_ready(nic->host);

@@ -22,6 +22,7 @@ struct ronic_engine {
 	s64 budget;
 	bool busy;
 	bool rx_refused;
+	bool halting;
 };
 
 /* The result of a turn. */
@@ -38,6 +39,13 @@ enum ronic_turn {
 static inline void ronic_engine_charge(struct ronic_engine *engine, u32 cost)
 {
 	engine->budget -= cost;
+}
+
+/* Halt the device as soon as no QP is in the middle of its turn. */
+static inline void ronic_engine_halt(struct ronic_engine *engine)
+{
+	engine->halting = true;
+	engine->budget = 0;
 }
 
 void ronic_engine_init(struct ronic_engine *engine);

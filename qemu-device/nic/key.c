@@ -3,6 +3,8 @@
  * Keys on the data path: checking them, and the work requests that change them.
  * A key is looked up at each use, so nothing keeps a pointer to its memory.
  */
+#include <inttypes.h>
+
 #include "nic/device.h"
 #include "nic/mr.h"
 #include "nic/qp.h"
@@ -13,11 +15,26 @@
 #define WINDOW_ACCESS	(REMOTE_CHANGES | RONIC_ACCESS_REMOTE_READ | \
 			 RONIC_ACCESS_ZERO_BASED | RONIC_ACCESS_FLUSH_GLOBAL)
 
+static struct ronic_mr *unknown(struct ronic_nic *nic, u32 key)
+{
+	if (ronic_check_key_was_destroyed(nic, key))
+		return ronic_because(NULL, nic, MR_DEREGISTERED,
+				     "key %#x was deregistered before the NIC got to this request",
+				     key);
+	return ronic_because(NULL, nic, BAD_KEY, "no MR or window has key %#x", key);
+}
+
+/* By the index alone. */
 static struct ronic_mr *find_in(const struct ronic_pd *pd, u32 key)
 {
 	struct ronic_mr *mr = ronic_mr_find(pd->nic, key);
 
-	return mr && mr->pd == pd ? mr : NULL;
+	if (!mr || (mr->pd != pd && mr->key != key))
+		return unknown(pd->nic, key);
+	if (mr->pd != pd)
+		return ronic_because(NULL, pd->nic, BAD_KEY,
+				     "key %#x is of another PD than the queue", key);
+	return mr;
 }
 
 static struct ronic_mr *find_valid(const struct ronic_pd *pd, u32 key,
@@ -25,27 +42,40 @@ static struct ronic_mr *find_valid(const struct ronic_pd *pd, u32 key,
 {
 	struct ronic_mr *mr = find_in(pd, key);
 
-	if (!mr || mr->key != key || !mr->valid ||
-	    (mr->access & access) != access)
+	if (!mr)
 		return NULL;
+	if (mr->key != key)
+		return unknown(pd->nic, key);
+	if (!mr->valid)
+		return ronic_because(NULL, pd->nic, BAD_KEY,
+				     "key %#x is invalidated, or not yet bound", key);
+	if (access & ~mr->access)
+		return ronic_because(NULL, pd->nic, MR_ACCESS, "key %#x lacks %s", key,
+				     ronic_access_name(access & ~mr->access));
 	return mr;
 }
 
-/* A window of type 2 works only through the QP that bound it. */
 static struct ronic_mr *find_remote(const struct ronic_qp *qp, u32 key,
 				    u32 access)
 {
 	struct ronic_mr *mr = find_valid(qp->pd, key, access);
 
 	if (mr && mr->type == RONIC_MR_WINDOW_2 && mr->qp_serial != qp->serial)
-		return NULL;
+		return ronic_because(NULL, qp->nic, BAD_KEY,
+				     "key %#x is of a type 2 window that another QP bound",
+				     key);
 	return mr;
 }
 
 static bool covers(const struct ronic_mr *mr, u64 addr, u64 length)
 {
-	return addr >= mr->iova && length <= mr->length &&
-	       addr - mr->iova <= mr->length - length;
+	if (addr >= mr->iova && length <= mr->length &&
+	    addr - mr->iova <= mr->length - length)
+		return true;
+	return ronic_because(false, mr->pd->nic, OUT_OF_BOUNDS,
+			     "%" PRIu64 " bytes at %#" PRIx64
+			     " are not within key %#x, which has %" PRIu64 " bytes at %#" PRIx64,
+			     length, addr, mr->key, mr->length, mr->iova);
 }
 
 static bool make_span(const struct ronic_mr *mr, u64 addr, u32 length,
@@ -88,9 +118,12 @@ bool ronic_sgl_resolve(const struct ronic_pd *pd, const struct ronic_sge *sge,
 		}
 		size = MIN(size - offset, length);
 		mr = find_valid(pd, le32toh(sge->key), access);
-		if (!make_span(mr, le64toh(sge->addr) + offset, size, span++) ||
-		    ronic_mr_is_window(mr))
+		if (!make_span(mr, le64toh(sge->addr) + offset, size, span++))
 			return false;
+		if (ronic_mr_is_window(mr))
+			return ronic_because(false, pd->nic, BAD_KEY,
+					     "key %#x is of a window, which has no lkey",
+					     mr->key);
 		length -= size;
 		offset = 0;
 	}
@@ -111,9 +144,14 @@ bool ronic_key_invalidate(const struct ronic_qp *qp, u32 key, bool remote)
 	struct ronic_mr *mr = remote ? find_remote(qp, key, 0) :
 				       find_in(qp->pd, key);
 
-	if (!mr || (mr->valid && mr->key != key) ||
-	    (mr->type != RONIC_MR_FAST_REG && mr->type != RONIC_MR_WINDOW_2))
+	if (!mr)
 		return false;
+	if (mr->valid && mr->key != key)
+		return unknown(qp->nic, key);
+	if (mr->type != RONIC_MR_FAST_REG && mr->type != RONIC_MR_WINDOW_2)
+		return ronic_because(false, qp->nic, BAD_KEY,
+				     "key %#x cannot be invalidated: it is not of a type 2 window or a fast registration",
+				     key);
 	ronic_mr_invalidate(mr);
 	return true;
 }
@@ -137,8 +175,10 @@ static struct ronic_mr *find_bindable(const struct ronic_pd *pd,
 	if (le32toh(bind->access) & REMOTE_CHANGES)
 		needs |= RONIC_ACCESS_LOCAL_WRITE;
 	region = find_valid(pd, le32toh(bind->mr_key), needs);
-	if (!region || region->type != RONIC_MR_PAGES ||
-	    !covers(region, le64toh(bind->addr), le64toh(bind->length)))
+	if (region && region->type != RONIC_MR_PAGES)
+		return ronic_because(NULL, pd->nic, BAD_KEY,
+				     "no window can be bound to key %#x", region->key);
+	if (!region || !covers(region, le64toh(bind->addr), le64toh(bind->length)))
 		return NULL;
 	return region;
 }
@@ -151,11 +191,17 @@ bool ronic_key_bind(const struct ronic_qp *qp, const struct ronic_sqe_bind *bind
 	struct ronic_mr *region = length ? find_bindable(qp->pd, bind) : NULL;
 	u32 access = le32toh(bind->access) & WINDOW_ACCESS;
 
-	if (!window || !ronic_mr_is_window(window) || (length && !region))
+	if (!window || (length && !region))
 		return false;
-	if (window->type == RONIC_MR_WINDOW_1 ? access & RONIC_ACCESS_ZERO_BASED :
-						window->valid || !length)
-		return false;
+	if (!ronic_mr_is_window(window))
+		return ronic_because(false, qp->nic, BAD_KEY,
+				     "key %#x is not of a window", window->key);
+	if (window->type == RONIC_MR_WINDOW_1 && (access & RONIC_ACCESS_ZERO_BASED))
+		return ronic_because(false, qp->nic, BAD_REQUEST,
+				     "a type 1 window cannot be zero-based");
+	if (window->type == RONIC_MR_WINDOW_2 && (window->valid || !length))
+		return ronic_because(false, qp->nic, BAD_REQUEST,
+				     "a type 2 window must be invalidated before it is bound again, and cannot be empty");
 
 	if (window->valid)
 		ronic_mr_invalidate(window);
@@ -176,12 +222,17 @@ bool ronic_key_register(const struct ronic_qp *qp,
 	u32 key = le32toh(reg->key), access = le32toh(reg->access);
 	struct ronic_mr *mr = find_in(qp->pd, key);
 
-	if (qp->pd->context != RONIC_KERNEL_CONTEXT || !mr ||
-	    mr->type != RONIC_MR_FAST_REG || mr->valid ||
-	    !ronic_mr_range_is_valid(iova, length, access) ||
+	if (!mr)
+		return false;
+	if (qp->pd->context != RONIC_KERNEL_CONTEXT ||
+	    mr->type != RONIC_MR_FAST_REG || mr->valid)
+		return ronic_because(false, qp->nic, BAD_KEY,
+				     "key %#x is not free for a fast registration", key);
+	if (!ronic_mr_range_is_valid(iova, length, access) ||
 	    !ronic_buffer_load(qp->nic, &mr->buffer, le64toh(reg->pages), iova,
 			       length, reg->page_shift))
-		return false;
+		return ronic_because(false, qp->nic, BAD_REQUEST,
+				     "the range, the access or the page list is not valid");
 	activate(mr, key, iova, length, access);
 	return true;
 }

@@ -64,10 +64,8 @@ void ronic_nic_reg_write(struct ronic_nic *nic, u64 offset, u64 value,
 		break;
 	case RONIC_REG_CMD_PRODUCER:
 		queue->producer = value;
-		if (!nic->fatal && !ronic_commands_run(nic)) {
-			ronic_nic_reset(nic);
-			nic->fatal = true;
-		}
+		if (!nic->fatal && !ronic_commands_run(nic))
+			ronic_nic_halt(nic);
 		ronic_nic_run(nic);
 		break;
 	default:
@@ -85,6 +83,19 @@ u64 ronic_nic_doorbell_read(struct ronic_nic *nic, u64 offset,
 	return 0;
 }
 
+static void ring_send(struct ronic_qp *qp, u32 producer)
+{
+	struct ronic_nic *nic = qp->nic;
+	u32 first = qp->requester.producer;
+
+	ronic_requester_ring(qp, producer);
+	if (nic->check) {
+		ronic_nic_run(nic);
+		if (!nic->fatal)
+			ronic_check_posted(qp, first);
+	}
+}
+
 /* Returns false if the context has no such doorbell. */
 static bool ring(struct ronic_nic *nic, u32 context, u32 doorbell, u32 id,
 		 u32 arg)
@@ -99,7 +110,7 @@ static bool ring(struct ronic_nic *nic, u32 context, u32 doorbell, u32 id,
 		if (!qp || qp->pd->context != context)
 			return false;
 		if (doorbell == RONIC_DB_SEND)
-			ronic_requester_ring(qp, arg);
+			ring_send(qp, arg);
 		else
 			ronic_engine_schedule(qp);
 		return true;

@@ -146,6 +146,7 @@ enum ronic_cmd_status ronic_cmd_destroy_mr(struct ronic_call *call)
 	if (mr->windows)
 		return RONIC_CMD_BUSY;
 	ronic_mr_invalidate(mr);
+	ronic_check_key_destroyed(call->nic, mr->key);
 	ronic_table_remove(&call->nic->mrs, mr->pd->context,
 			   call->id >> RONIC_KEY_INDEX_SHIFT);
 	ronic_mr_free(mr);

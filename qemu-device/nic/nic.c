@@ -11,7 +11,7 @@
 
 void ronic_guest_error(struct ronic_nic *nic, const char *format, ...)
 {
-	char message[200];
+	char message[400];
 	va_list args;
 
 	va_start(args, format);
@@ -31,6 +31,7 @@ static void start(struct ronic_nic *nic)
 	ronic_table_init(&nic->srqs, 1, RONIC_MAX_SRQ);
 	ronic_table_init(&nic->qps, RONIC_GSI_QPN + 1, RONIC_MAX_QP);
 	nic->multicast_groups = ronic_mcast_table_new();
+	nic->injector.in_use = false;
 }
 
 /* Users first, so that each finds what it refers to. */
@@ -53,6 +54,14 @@ void ronic_nic_reset(struct ronic_nic *nic)
 	start(nic);
 	nic->fatal = false;
 	ronic_engine_defer(nic);
+}
+
+void ronic_nic_halt(struct ronic_nic *nic)
+{
+	ronic_event_raise(nic, &nic->port.events, RONIC_EVENT_DEVICE_FATAL);
+	ronic_port_flush(nic->dma);
+	ronic_nic_reset(nic);
+	nic->fatal = true;
 }
 
 static void announce_breaks(struct ronic_nic *nic)
@@ -93,6 +102,8 @@ struct ronic_nic *ronic_nic_new(struct ronic_host *host,
 		if (!nic->link.pcap)
 			goto err_free;
 	}
+	if (*settings->report && !ronic_check_start(nic, err))
+		goto err_free;
 	if (settings->fabric.broken)
 		announce_breaks(nic);
 	return nic;
@@ -104,7 +115,9 @@ err_free:
 
 void ronic_nic_free(struct ronic_nic *nic)
 {
+	ronic_check_finish(nic);
 	stop(nic);
+	ronic_check_free(nic);
 	if (nic->link.pcap)
 		ronic_pcap_close(nic->link.pcap, nic->host);
 	ronic_port_free(nic->dma);
@@ -133,6 +146,7 @@ bool ronic_nic_set(struct ronic_nic *nic, const struct ronic_setting *setting,
 	if (nic->settings.fabric.broken & ~broken)
 		announce_breaks(nic);
 	ronic_port_set(nic->dma, &nic->settings.fabric);
+	nic->injector = (struct ronic_injector){ .in_use = nic->injector.in_use };
 	ronic_link_update(nic);
 	ronic_engine_defer(nic);
 	return true;
@@ -141,5 +155,6 @@ bool ronic_nic_set(struct ronic_nic *nic, const struct ronic_setting *setting,
 void ronic_nic_configure(struct ronic_nic *nic,
 			 const struct ronic_pcie_config *config)
 {
+	nic->relaxed_ordering = config->relaxed_ordering;
 	ronic_port_configure(nic->dma, config);
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 
+#include <inttypes.h>
+#include <libdeflate.h>
+
 #include "nic/device.h"
 #include "nic/payload.h"
 
@@ -22,9 +25,10 @@ static void advance(struct ronic_cursor *cursor, u32 len)
 	}
 }
 
-void ronic_scatter(struct ronic_nic *nic, struct ronic_cursor *to,
-		   const void *data, u32 len)
+static void scatter(struct ronic_nic *nic, void *cursor, const void *data, u32 len)
 {
+	struct ronic_cursor *to = cursor;
+
 	while (len) {
 		u32 run = len;
 		u64 addr = locate(to, &run);
@@ -48,7 +52,11 @@ static const void *borrow(struct ronic_nic *nic, struct ronic_payload *payload,
 		return payload->bytes;
 	addr = locate(&payload->guest, len);
 	data = ronic_port_read_begin(nic->dma, addr, len, &payload->guest.cargo);
-	payload->faulted |= !data;
+	if (!data) {
+		payload->faulted = true;
+		ronic_blame(nic, RONIC_CAUSE_OUT_OF_BOUNDS,
+			    "no memory is mapped for DMA at %#" PRIx64, addr);
+	}
 	return data;
 }
 
@@ -64,20 +72,18 @@ static void give_back(struct ronic_nic *nic, struct ronic_payload *payload,
 }
 
 static bool take(struct ronic_nic *nic, struct ronic_payload *payload, u32 len,
-		 struct ronic_cursor *guest, u8 *device)
+		 void (*use)(struct ronic_nic *, void *, const void *, u32),
+		 void *state)
 {
 	ronic_engine_charge(&nic->engine, len);
-	for (u32 done = 0, run; done < len; done += run) {
+	for (u32 run; len; len -= run) {
 		const void *data;
 
-		run = len - done;
+		run = len;
 		data = borrow(nic, payload, &run);
 		if (!data)
 			return false;
-		if (guest)
-			ronic_scatter(nic, guest, data, run);
-		else
-			memcpy(device + done, data, run);
+		use(nic, state, data, run);
 		give_back(nic, payload, data, run);
 	}
 	return true;
@@ -86,11 +92,30 @@ static bool take(struct ronic_nic *nic, struct ronic_payload *payload, u32 len,
 bool ronic_payload_place(struct ronic_nic *nic, struct ronic_payload *payload,
 			 struct ronic_cursor *to, u32 len)
 {
-	return take(nic, payload, len, to, NULL);
+	if (nic->check)
+		ronic_check_placing(nic, to, len);
+	return take(nic, payload, len, scatter, to);
+}
+
+static void append(struct ronic_nic *nic, void *end, const void *data, u32 len)
+{
+	*(void **)end = mempcpy(*(void **)end, data, len);
 }
 
 bool ronic_payload_copy(struct ronic_nic *nic, struct ronic_payload *payload,
 			void *to, u32 len)
 {
-	return take(nic, payload, len, NULL, to);
+	return take(nic, payload, len, append, &to);
+}
+
+static void add_up(struct ronic_nic *nic, void *crc, const void *data, u32 len)
+{
+	*(u32 *)crc = libdeflate_crc32(*(u32 *)crc, data, len);
+}
+
+bool ronic_payload_sum(struct ronic_nic *nic, struct ronic_payload *payload,
+		       u32 len, u32 *crc)
+{
+	*crc = 0;
+	return take(nic, payload, len, add_up, crc);
 }

@@ -31,13 +31,12 @@ struct ronic_payload {
 	bool faulted;			/* the guest's memory was unreadable */
 };
 
-/* Write to guest memory, and advance the cursor. */
-void ronic_scatter(struct ronic_nic *nic, struct ronic_cursor *to,
-		   const void *data, u32 len);
 /* Each takes the next len bytes of the payload, and is false if it faulted. */
 bool ronic_payload_place(struct ronic_nic *nic, struct ronic_payload *payload,
 			 struct ronic_cursor *to, u32 len);
 bool ronic_payload_copy(struct ronic_nic *nic, struct ronic_payload *payload,
 			void *to, u32 len);
+bool ronic_payload_sum(struct ronic_nic *nic, struct ronic_payload *payload,
+		       u32 len, u32 *crc);
 
 #endif /* RONIC_PAYLOAD_H */

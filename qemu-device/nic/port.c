@@ -73,6 +73,11 @@ find_gid(const struct ronic_ether_port *port, const struct ronic_gid_entry *from
 	return NULL;
 }
 
+bool ronic_gid_is_local(const struct ronic_nic *nic, const u8 gid[16])
+{
+	return find_gid(&nic->port, nic->port.gids, gid);
+}
+
 void ronic_route_derive(struct ronic_qp *qp, const struct ronic_av *av)
 {
 	const struct ronic_ether_port *port = &qp->nic->port;
@@ -97,8 +102,8 @@ void ronic_route_derive(struct ronic_qp *qp, const struct ronic_av *av)
 	memcpy(route->dgid, av->dgid, sizeof(route->dgid));
 	memcpy(route->dmac, av->dmac, sizeof(route->dmac));
 	route->vlan_id = source->vlan_id;
-	route->way = find_gid(port, port->gids, av->dgid) ? RONIC_WAY_LOOPBACK :
-							    RONIC_WAY_WIRE;
+	route->way = ronic_gid_is_local(qp->nic, av->dgid) ? RONIC_WAY_LOOPBACK :
+							     RONIC_WAY_WIRE;
 }
 
 const struct ronic_route *ronic_route_to_peer(struct ronic_qp *qp)

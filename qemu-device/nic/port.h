@@ -30,6 +30,7 @@ struct ronic_ether_port {
 };
 
 void ronic_ether_port_init(struct ronic_nic *nic);
+bool ronic_gid_is_local(const struct ronic_nic *nic, const u8 gid[16]);
 /* The way from one of the QP's GIDs to a destination. */
 void ronic_route_derive(struct ronic_qp *qp, const struct ronic_av *av);
 /* That of a connected QP, which is kept while the GID table stays the same. */

@@ -27,6 +27,8 @@ struct ronic_qp_config {
 	bool notify_drained;
 	bool fatal_reported;
 	bool established;
+	bool dropped;		/* a message, as was reported */
+	struct ronic_report *report;	/* of what made it fail */
 };
 
 struct ronic_qp {
@@ -75,6 +77,13 @@ static inline bool ronic_qp_receives(const struct ronic_qp *qp)
 static inline u32 ronic_mtu_shift(enum ronic_mtu mtu)
 {
 	return mtu + 7;
+}
+
+/* A flush error is no hazard, but counts towards the one behind it. */
+static inline void ronic_qp_count_flush(const struct ronic_qp *qp, u32 status)
+{
+	if (status == RONIC_WC_WR_FLUSH_ERR && qp->config.report)
+		qp->config.report->flushed++;
 }
 
 /*

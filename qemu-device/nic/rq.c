@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 
+#include <inttypes.h>
+
 #include "nic/cmd.h"
 #include "nic/device.h"
 #include "nic/qp.h"
@@ -70,8 +72,9 @@ static bool give_up(struct ronic_qp *qp)
 {
 	struct ronic_srq *srq = qp->srq;
 
-	ronic_guest_error(qp->nic, "QP %u: the receive queue is corrupt",
-			  ronic_qpn(qp));
+	ronic_blame(qp->nic, RONIC_CAUSE_CORRUPT_QUEUE,
+		    "the receive queue has a wild index or entry");
+	ronic_check_qp(qp);
 	if (srq && !srq->error) {
 		srq->error = true;
 		ronic_event_raise(qp->nic, &srq->events, RONIC_EVENT_SRQ_ERROR);
@@ -101,6 +104,14 @@ bool ronic_recv_get(struct ronic_qp *qp)
 	return true;
 }
 
+void ronic_recv_restart(struct ronic_qp *qp)
+{
+	/* Or relaxed bytes of the dropped message could land on the new one. */
+	if (qp->recv->filled)
+		ronic_port_flush(qp->nic->dma);
+	qp->recv->filled = 0;
+}
+
 enum ronic_wc_status ronic_recv_fill(struct ronic_qp *qp,
 				     struct ronic_payload *payload)
 {
@@ -117,7 +128,10 @@ enum ronic_wc_status ronic_recv_fill(struct ronic_qp *qp,
 
 	if (payload->length >
 	    MIN(recv->capacity, RONIC_MAX_MESSAGE) - recv->filled)
-		return RONIC_WC_LOC_LEN_ERR;
+		return ronic_because(RONIC_WC_LOC_LEN_ERR, qp->nic, RECEIVE_TOO_SHORT,
+				     "it has room for %" PRIu64
+				     " bytes, and at least %" PRIu64 " arrived",
+				     recv->capacity, (u64)recv->filled + payload->length);
 	if (!ronic_sgl_resolve(qp->srq ? qp->srq->pd : qp->pd, recv->sge,
 			       recv->filled, payload->length,
 			       RONIC_ACCESS_LOCAL_WRITE, spans))
@@ -140,6 +154,7 @@ void ronic_recv_fail(struct ronic_qp *qp, enum ronic_wc_status status)
 {
 	struct ronic_cqe cqe = { .opcode = RONIC_OP_RECV, .status = status };
 
+	ronic_qp_count_flush(qp, status);
 	ronic_recv_complete(qp, &cqe, true);
 	qp->responder.messages++;
 }

@@ -45,6 +45,8 @@ void ronic_srq_free(void *object);
  * queue is corrupt, which is fatal to the QP.
  */
 bool ronic_recv_get(struct ronic_qp *qp);
+/* Begin a message. The entry may hold part of one that was dropped. */
+void ronic_recv_restart(struct ronic_qp *qp);
 /* Append to the held entry's buffers. Returns a status. */
 enum ronic_wc_status ronic_recv_fill(struct ronic_qp *qp,
 				     struct ronic_payload *payload);

@@ -150,16 +150,10 @@ static bool parse_number(const struct ronic_setting *row, const char *text,
 	return parse_in_range(row, text, readable, *(u64 *)field, err);
 }
 
-/* Returns the items of a list, stripped; none for "none". */
+/* Returns the items of a list; none for "none". */
 static char **split_list(const char *text)
 {
-	char **items;
-
-	items = g_strsplit_set(g_ascii_strcasecmp(text, "none") ? text : "",
-			       "+,", -1);
-	for (char **item = items; *item; item++)
-		g_strstrip(*item);
-	return items;
+	return g_strsplit_set(g_ascii_strcasecmp(text, "none") ? text : "", "+,", -1);
 }
 
 static char *finish_list(GString *list)
@@ -179,7 +173,7 @@ static bool parse_set(const struct ronic_setting *row, const char *text,
 
 	*(u64 *)field = 0;
 	for (char **item = items; *item; item++) {
-		if (!parse_choice(row, *item, &bit, err))
+		if (!parse_choice(row, g_strstrip(*item), &bit, err))
 			return false;
 		*(u64 *)field |= 1ULL << bit;
 	}
@@ -246,13 +240,40 @@ static const struct ronic_setting_type bool_type = {
 #define TIME	.arg = "TIME", .type = &time_type, .max = 1000 * RONIC_MS
 #define FAULT(member)	.offset = offsetof(struct ronic_faults, member)
 
+#define AT_RATE(fault)	FAULT(when[RONIC_FAULT_##fault].rate), RATE
+#define AT_NTH(fault)	.arg = "N", .type = &number_type, .min = 1, .max = UINT64_MAX, \
+			FAULT(when[RONIC_FAULT_##fault].nth)
+
+/* An item is one of these names, and a value. */
 static const struct ronic_setting fault_table[] = {
-	{ .name = "loss", FAULT(loss), RATE },
-	{ .name = "duplicate", FAULT(duplicate), RATE },
-	{ .name = "reorder", FAULT(reorder), RATE },
-	{ .name = "corrupt", FAULT(corrupt), RATE },
-	{ .name = "delay", FAULT(delay), TIME },
-	{ .name = "link", FAULT(link_down), .type = &link_type },
+	{ .name = "loss=", AT_RATE(LOSS) },
+	{ .name = "loss@", AT_NTH(LOSS) },
+	{ .name = "duplicate=", AT_RATE(DUPLICATE) },
+	{ .name = "duplicate@", AT_NTH(DUPLICATE) },
+	{ .name = "reorder=", AT_RATE(REORDER) },
+	{ .name = "reorder@", AT_NTH(REORDER) },
+	{ .name = "corrupt=", AT_RATE(CORRUPT) },
+	{ .name = "corrupt@", AT_NTH(CORRUPT) },
+	{ .name = "error=", AT_RATE(ERROR) },
+	{ .name = "error@", AT_NTH(ERROR) },
+	{ .name = "qp-fatal=", AT_RATE(QP_FATAL) },
+	{ .name = "qp-fatal@", AT_NTH(QP_FATAL) },
+	{ .name = "cq-fatal=", AT_RATE(CQ_FATAL) },
+	{ .name = "cq-fatal@", AT_NTH(CQ_FATAL) },
+	{ .name = "bounce=", AT_RATE(BOUNCE) },
+	{ .name = "bounce@", AT_NTH(BOUNCE) },
+	{ .name = "device-fatal=", AT_RATE(DEVICE_FATAL) },
+	{ .name = "device-fatal@", AT_NTH(DEVICE_FATAL) },
+	{ .name = "rnr=", AT_RATE(RNR) },
+	{ .name = "rnr@", AT_NTH(RNR) },
+	{ .name = "command=", AT_RATE(COMMAND) },
+	{ .name = "command@", AT_NTH(COMMAND) },
+	{ .name = "delay=", FAULT(delay), TIME },
+	{ .name = "link=", FAULT(link_down), .type = &link_type },
+	{ .name = "status=", FAULT(status), .type = &number_type, .arg = "N",
+	  .min = 1, .max = 21 },
+	{ .name = "bounce-time=", FAULT(bounce_time), .type = &time_type,
+	  .arg = "TIME", .min = RONIC_MS, .max = 60000 * RONIC_MS },
 	{}
 };
 
@@ -264,28 +285,46 @@ static const struct ronic_setting *find(const struct ronic_setting *row,
 	return row->name ? row : NULL;
 }
 
+/* On failure, says how far into the item the mistake is. */
+static bool parse_fault(const char *item, struct ronic_faults *faults,
+			size_t *mistake, GError **err)
+{
+	size_t length = strcspn(item, "=@");
+	g_autofree char *word = g_strstrip(g_strndup(item, length));
+	g_autofree char *name = g_strdup_printf("%s%.1s", word, item + length);
+	g_autofree char *value = g_strdup(item + length + !!item[length]);
+	struct ronic_setting row = { .name = "item" };
+
+	*mistake = strspn(item, " ");
+	if (!find(fault_table, name))
+		return refuse(&row, item + *mistake,
+			      "KIND=PERCENT or KIND@N, where KIND is loss, duplicate, reorder, corrupt, error, qp-fatal, cq-fatal, bounce, device-fatal, rnr or command; or delay=TIME, link=down, status=N or bounce-time=TIME",
+			      err);
+
+	row = *find(fault_table, name);
+	row.name = word;
+	*mistake = length + 1 + strspn(value, " ");
+	return row.type->parse(&row, g_strstrip(value), (void *)faults + row.offset, err);
+}
+
 static bool parse_faults(const struct ronic_setting *row, const char *text,
 			 void *field, GError **err)
 {
 	g_auto(GStrv) items = split_list(text);
+	struct ronic_faults *faults = field;
+	size_t at = 0, mistake;
 
-	memset(field, 0, sizeof(struct ronic_faults));
-	for (char **item = items; *item; item++) {
-		g_auto(GStrv) pair = g_strsplit(*item, "=", 2);
-		const struct ronic_setting *fault = NULL;
-
-		if (pair[0] && pair[1])
-			fault = find(fault_table, g_strstrip(pair[0]));
-		if (!fault)
-			return refuse(row, *item,
-				      "loss=, duplicate=, reorder= or corrupt=PERCENT, delay=TIME or link=down",
-				      err);
-		if (!fault->type->parse(fault, g_strstrip(pair[1]),
-					field + fault->offset, err)) {
-			g_prefix_error(err, "%s: ", row->name);
+	memset(faults, 0, sizeof(*faults));
+	for (char **item = items; *item; at += strlen(*item++) + 1) {
+		if (!parse_fault(*item, faults, &mistake, err)) {
+			g_prefix_error(err, "%s: at character %zu: ", row->name,
+				       at + mistake + 1);
 			return false;
 		}
 	}
+	for (int i = 0; i < RONIC_NUM_FAULTS; i++)
+		if (faults->when[i].rate || faults->when[i].nth)
+			faults->active |= 1U << i;
 	return true;
 }
 
@@ -298,7 +337,7 @@ static char *format_faults(const struct ronic_setting *row, const void *field)
 		g_autofree char *text = row->type->format(row, value);
 
 		if (*value)
-			g_string_append_printf(list, "%s=%s+", row->name, text);
+			g_string_append_printf(list, "%s%s+", row->name, text);
 	}
 	return finish_list(list);
 }
@@ -387,13 +426,16 @@ const struct ronic_setting ronic_setting_table[] = {
 		.name = "fault", FIELD(faults), .type = &faults_type,
 		.arg = "SPEC", .flags = RONIC_SETTING_LIST,
 		.defaults = { "none" },
-		.help = "A network fault, such as loss=5%, delay=1ms or link=down",
+		.help = "A fault to inject, such as loss=5%, error@3 or link=down",
 	}, {
 		.name = "trace", FIELD(trace), PATH, .defaults = { "" },
 		.help = "Record every TLP",
 	}, {
 		.name = "pcap", FIELD(pcap), PATH, .defaults = { "" },
 		.help = "Record every frame, loopback included",
+	}, {
+		.name = "report", FIELD(report), PATH, .defaults = { "" },
+		.help = "Check for hazards, and keep the reports here",
 	}, {
 		.name = "guest-control", FIELD(guest_control),
 		BOOL(RONIC_SETTING_FIXED), .defaults = { "off" },

@@ -23,14 +23,38 @@ enum ronic_cq_policy {
 
 #define RONIC_MAX_CQE		0x400000
 
-/* Faults of the network, applied to the frames that this NIC sends. */
+enum ronic_fault {
+	/* These strike a frame that the NIC sends, */
+	RONIC_FAULT_LOSS,
+	RONIC_FAULT_DUPLICATE,
+	RONIC_FAULT_REORDER,
+	RONIC_FAULT_CORRUPT,
+	/* these a send request, */
+	RONIC_FAULT_ERROR,
+	RONIC_FAULT_QP_FATAL,
+	RONIC_FAULT_CQ_FATAL,
+	RONIC_FAULT_BOUNCE,
+	RONIC_FAULT_DEVICE_FATAL,
+	/* this a message that needs a receive, and this a command. */
+	RONIC_FAULT_RNR,
+	RONIC_FAULT_COMMAND,
+	RONIC_NUM_FAULTS
+};
+
+#define RONIC_FRAME_FAULTS	((1U << RONIC_FAULT_ERROR) - 1)
+
+struct ronic_trigger {
+	u64 rate;		/* per million chances */
+	u64 nth;		/* from 1; 0 for none */
+};
+
 struct ronic_faults {
-	u64 loss;		/* rates, per million */
-	u64 duplicate;
-	u64 reorder;
-	u64 corrupt;
+	u64 active;		/* a bit for each trigger that is set */
+	struct ronic_trigger when[RONIC_NUM_FAULTS];
 	u64 delay;
 	u64 link_down;
+	u64 status;		/* of an injected error; 0 for the default */
+	u64 bounce_time;	/* likewise */
 };
 
 /* Holds no pointers: copy it by assignment. */
@@ -47,6 +71,7 @@ struct ronic_settings {
 	struct ronic_faults faults;
 	char trace[4096];
 	char pcap[4096];
+	char report[4096];
 };
 
 enum ronic_setting_flags {

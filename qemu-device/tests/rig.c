@@ -70,7 +70,9 @@ static void warn(struct ronic_host *host, const char *message)
 {
 }
 
-void rig_set(struct rig *rig, const char *settings)
+/* Before there is a NIC, into @initial. */
+static void apply(struct rig *rig, struct ronic_settings *initial,
+		  const char *settings)
 {
 	char **items = g_strsplit(settings, " ", -1);
 
@@ -79,17 +81,25 @@ void rig_set(struct rig *rig, const char *settings)
 		GError *err = NULL;
 
 		*value++ = 0;
-		ronic_nic_set(rig->nic, ronic_setting_find(*item), value, &err);
+		if (initial)
+			ronic_setting_parse(ronic_setting_find(*item), initial, value, &err);
+		else
+			ronic_nic_set(rig->nic, ronic_setting_find(*item), value, &err);
 		g_assert_no_error(err);
 	}
 	g_strfreev(items);
+}
+
+void rig_set(struct rig *rig, const char *settings)
+{
+	apply(rig, NULL, settings);
 }
 
 struct rig *rig_new(u8 number, const char *settings)
 {
 	const struct ronic_pcie_config config = { number, 256, 512, true, false };
 	struct rig *rig = g_new(struct rig, 1);
-	struct ronic_settings defaults;
+	struct ronic_settings initial;
 
 	*rig = (struct rig){
 		.host = { map, unmap, interrupt, now, set_timer, kick, transmit,
@@ -100,10 +110,10 @@ struct rig *rig_new(u8 number, const char *settings)
 		.timer = RONIC_NEVER,
 		.wire_room = 32,
 	};
-	ronic_settings_init(&defaults);
-	rig->nic = ronic_nic_new(&rig->host, rig->fabric, &defaults, rig->mac, NULL);
+	ronic_settings_init(&initial);
+	apply(rig, &initial, settings);
+	rig->nic = ronic_nic_new(&rig->host, rig->fabric, &initial, rig->mac, NULL);
 	ronic_nic_configure(rig->nic, &config);
-	rig_set(rig, settings);
 	rig_start(rig);
 	return rig;
 }

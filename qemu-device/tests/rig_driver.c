@@ -75,6 +75,7 @@ struct rig_ring rig_ring(struct rig *rig, u32 log_slots, u32 entry_size)
 		.position = RONIC_FIRST_POSITION,
 		.desc.entry_size = entry_size,
 		.desc.log_slots = log_slots,
+		.desc.capacity = 1U << log_slots,
 	};
 
 	ring.header->index = ring.position;
@@ -161,6 +162,7 @@ void rig_start(struct rig *rig)
 	rig_do(rig, SET_PORT, .port = port);
 	for (u32 i = 0; i < RIG_GIDS; i++)
 		rig_do(rig, SET_GID, i, .gid = rig_gid(rig, i));
+	rig_do(rig, SET_OWNER, RIG_CONTEXT, .owner = { "rig", "test\033", 42 });
 	rig->pd = rig_do(rig, CREATE_PD, .pd.context = RIG_CONTEXT).id;
 }
 

@@ -39,6 +39,7 @@ static void test_spellings(void)
 		{ "break", "", "none" },
 		{ "fault", "Delay = 1ms + loss=5 %", "loss=5%+delay=1ms" },
 		{ "fault", "link=down", "link=down" },
+		{ "fault", "status=12,QP-fatal @ 3", "qp-fatal@3+status=12" },
 		{ "trace", " a,b ", " a,b " },
 	};
 
@@ -61,8 +62,10 @@ static void test_refusals(void)
 		{ "hold-relaxed", "0.5", "PERCENT from 0 to 100%" },
 		{ "max-cqe", "0", "from 1 to 4194304" },
 		{ "break", "relaxed-cqe+", "relaxed-cqe or" },
-		{ "fault", "loss", "loss=" },
-		{ "fault", "delay=1ms+loss=101%", "loss: '101%'" },
+		{ "fault", "loss", "at character 1: item: 'loss'" },
+		{ "fault", "rnr@1, lost=1%", "at character 8" },
+		{ "fault", "error@0", "at character 7: error: '0'" },
+		{ "fault", "delay=1ms+loss=101%", "at character 16: loss: '101%'" },
 	};
 	struct ronic_settings before;
 

@@ -59,8 +59,24 @@ static void stop_watching(struct ronic_requester *req)
 
 static void fail(struct ronic_qp *qp, enum ronic_wc_status status)
 {
-	STAILQ_FIRST(&qp->requester.wqes)->status = status;
+	struct ronic_wqe *wqe = STAILQ_FIRST(&qp->requester.wqes);
+
+	if (status == RONIC_WC_RETRY_EXC_ERR)
+		ronic_check_unanswered(qp, wqe);
+	else if (status >= RONIC_WC_REM_INV_REQ_ERR)
+		ronic_check_refused(qp, wqe, status);
+	else
+		ronic_check_send(qp, wqe, status);
+	wqe->status = status;
 	ronic_wqes_retire(qp);
+}
+
+static void bad_response(struct ronic_qp *qp)
+{
+	ronic_blame(qp->nic, RONIC_CAUSE_CONNECTION_MISMATCH,
+		    "the response does not fit the request, or this QP's path MTU, %u",
+		    1U << ronic_mtu_shift(qp->config.mtu));
+	fail(qp, RONIC_WC_BAD_RESP_ERR);
 }
 
 static void go_back(struct ronic_qp *qp)
@@ -171,7 +187,7 @@ static void receive_nak(struct ronic_qp *qp, u8 syndrome)
 	else if (syndrome == RONIC_AETH_OPERATIONAL)
 		fail(qp, RONIC_WC_REM_OP_ERR);
 	else
-		fail(qp, RONIC_WC_BAD_RESP_ERR);
+		bad_response(qp);
 }
 
 static bool answers(const struct ronic_packet *pkt, const struct ronic_wqe *wqe,
@@ -204,7 +220,7 @@ static void receive_data(struct ronic_qp *qp, struct ronic_packet *pkt)
 	u64 original = htole64(pkt->operand);
 
 	if (!answers(pkt, wqe, offset, mtu_shift)) {
-		fail(qp, RONIC_WC_BAD_RESP_ERR);
+		bad_response(qp);
 		return;
 	}
 	if (pkt->message == RONIC_MSG_ATOMIC_ACK) {

@@ -17,7 +17,7 @@ void ronic_datagram_deliver(struct ronic_qp *qp, const u8 *grh,
 	enum ronic_wc_status status;
 
 	if (!ronic_recv_get(qp)) {
-		ronic_count(qp->nic, RONIC_CNT_RX_NO_BUFFER);
+		ronic_responder_no_receive(qp, RONIC_MSG_SEND);
 		return;
 	}
 	/* Anybody can send to the kernel's own QPs, so that must not stop them. */
@@ -27,11 +27,10 @@ void ronic_datagram_deliver(struct ronic_qp *qp, const u8 *grh,
 		return;
 	}
 
-	qp->recv->filled = 0;
+	ronic_recv_restart(qp);
 	status = ronic_recv_fill(qp, &header) ?: ronic_recv_fill(qp, payload);
 	if (status) {
-		ronic_guest_error(qp->nic, "QP %u: a receive failed with status %u",
-				  ronic_qpn(qp), status);
+		ronic_check_receive(qp, RONIC_MSG_SEND, status);
 		ronic_qp_error(qp);
 		ronic_recv_fail(qp, status);
 	} else if (!payload->faulted) {

@@ -10,6 +10,7 @@
 /* As a switch does, give up on a peer that takes nothing, so that QPs time out. */
 #define PATIENCE		(1000 * RONIC_MS)
 #define MAX_DELAYED_FRAMES	8192
+#define BOUNCE_TIME		(100 * RONIC_MS)
 #define REORDER_DELAY		(100 * RONIC_US)
 
 struct delayed_frame {
@@ -44,12 +45,25 @@ static void delay_expired(struct ronic_timer *timer)
 	check_delayed(ronic_container_of(timer, struct ronic_link, delay));
 }
 
+static void bounce_expired(struct ronic_timer *timer)
+{
+	ronic_link_update(ronic_container_of(timer, struct ronic_nic, link.bounce));
+}
+
+void ronic_link_bounce(struct ronic_nic *nic)
+{
+	ronic_timer_start(nic, &nic->link.bounce,
+			  nic->settings.faults.bounce_time ?: BOUNCE_TIME);
+	ronic_link_update(nic);
+}
+
 void ronic_link_init(struct ronic_nic *nic, const u8 mac[6])
 {
 	nic->link = (struct ronic_link){
 		.carrier = true,
 		.patience.expire = patience_expired,
 		.delay.expire = delay_expired,
+		.bounce.expire = bounce_expired,
 	};
 	memcpy(nic->link.permanent_mac, mac, sizeof(nic->link.permanent_mac));
 	ronic_link_update(nic);
@@ -64,7 +78,8 @@ void ronic_link_cancel(struct ronic_nic *nic)
 
 void ronic_link_update(struct ronic_nic *nic)
 {
-	bool up = nic->link.carrier && !nic->settings.faults.link_down;
+	bool up = nic->link.carrier && !nic->settings.faults.link_down &&
+		  !ronic_timer_running(&nic->link.bounce);
 
 	if (up == nic->link.up)
 		return;
@@ -144,48 +159,30 @@ static void pass_on_after(struct ronic_nic *nic, u64 delay, enum ronic_way way,
 		check_delayed(&nic->link);
 }
 
-static bool has_faults(const struct ronic_faults *faults)
-{
-	return faults->loss | faults->duplicate | faults->reorder |
-	       faults->corrupt | faults->delay;
-}
-
-static bool strikes(struct ronic_nic *nic, u64 *choice, u64 rate)
-{
-	*choice = ronic_choose(*choice, 0);
-	if (!ronic_happens(*choice, rate))
-		return false;
-	ronic_count(nic, RONIC_CNT_FAULTS_INJECTED);
-	return true;
-}
-
 static void emit(struct ronic_nic *nic, enum ronic_way way, u8 *frame, u32 len)
 {
-	const struct ronic_faults *faults = &nic->settings.faults;
-	u64 choice = ronic_choose(nic->settings.fabric.seed, nic->link.frames++);
-	u32 body = len - RONIC_ETHER_HEADER_SIZE;
-	u64 delay = faults->delay;
-
-	/* Two NICs with one seed should not lose their frames in step. */
-	choice += nic->link.permanent_mac[4] << 8 | nic->link.permanent_mac[5];
+	u32 bits = 8 * (len - RONIC_ETHER_HEADER_SIZE), bit;
+	u64 delay = nic->settings.faults.delay;
+	bool lost = ronic_strikes(nic, RONIC_FAULT_LOSS);
+	int copies = ronic_strikes(nic, RONIC_FAULT_DUPLICATE) ? 2 : 1;
 
 	ronic_engine_charge(&nic->engine, RONIC_COST_FRAME);
-	if (strikes(nic, &choice, faults->loss))
-		return;
-	if (body && strikes(nic, &choice, faults->corrupt))
-		frame[len - 1 - (u32)choice / 8 % body] ^= 1 << choice % 8;
-	if (strikes(nic, &choice, faults->reorder))
+	if (ronic_strikes(nic, RONIC_FAULT_REORDER))
 		delay += REORDER_DELAY;
-	if (strikes(nic, &choice, faults->duplicate))
+	if (ronic_strikes(nic, RONIC_FAULT_CORRUPT) && bits) {
+		bit = (u32)nic->injector.choice % bits;
+		frame[RONIC_ETHER_HEADER_SIZE + bit / 8] ^= 1 << bit % 8;
+	}
+	while (!lost && copies--)
 		pass_on_after(nic, delay, way, frame, len);
-	pass_on_after(nic, delay, way, frame, len);
 }
 
 /* Only the wire, a fault or a capture needs the bytes of a frame. */
 static bool needs_frames(const struct ronic_nic *nic, enum ronic_way way)
 {
 	return way == RONIC_WAY_WIRE || nic->link.pcap ||
-	       has_faults(&nic->settings.faults);
+	       nic->settings.faults.delay ||
+	       (nic->settings.faults.active & RONIC_FRAME_FAULTS);
 }
 
 u32 ronic_link_room(const struct ronic_nic *nic, enum ronic_way way)

@@ -21,7 +21,7 @@ struct ronic_link {
 	GQueue delayed;		/* frames, by the time that they are due */
 	bool due;		/* the first of them is */
 	struct ronic_timer delay;
-	u64 frames;		/* sent so far; picks the faults */
+	struct ronic_timer bounce;
 
 	struct ronic_pcap *pcap;
 };
@@ -39,6 +39,8 @@ static inline bool ronic_link_due(const struct ronic_link *link)
 void ronic_link_init(struct ronic_nic *nic, const u8 mac[6]);
 /* After a change of carrier or settings. */
 void ronic_link_update(struct ronic_nic *nic);
+/* Take the link down for a while. */
+void ronic_link_bounce(struct ronic_nic *nic);
 /* Drop the delayed frames. */
 void ronic_link_cancel(struct ronic_nic *nic);
 /* Pass on the delayed frame that is due. */

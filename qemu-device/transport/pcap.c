@@ -16,7 +16,7 @@ struct ronic_pcap {
 	GByteArray *last;
 };
 
-static GSList *open_files;
+static GData *open_files;
 
 static void append(struct ronic_pcap *pcap, const void *data, size_t len)
 {
@@ -31,17 +31,13 @@ struct ronic_pcap *ronic_pcap_open(const char *path, GError **err)
 		u16 major, minor;
 		u32 reserved[2], snap_length, link_type;
 	} header = { PCAP_MAGIC, 2, 4, {}, UINT16_MAX, LINKTYPE_ETHERNET };
-	struct ronic_pcap *pcap;
+	struct ronic_pcap *pcap = g_datalist_get_data(&open_files, path);
 	FILE *file;
 
-	for (GSList *item = open_files; item; item = item->next) {
-		pcap = item->data;
-		if (!strcmp(pcap->path, path)) {
-			pcap->users++;
-			return pcap;
-		}
+	if (pcap) {
+		pcap->users++;
+		return pcap;
 	}
-
 	file = fopen(path, "we");
 	if (!file) {
 		g_set_error(err, G_FILE_ERROR, g_file_error_from_errno(errno),
@@ -56,7 +52,7 @@ struct ronic_pcap *ronic_pcap_open(const char *path, GError **err)
 		.users = 1,
 		.last = g_byte_array_new(),
 	};
-	open_files = g_slist_prepend(open_files, pcap);
+	g_datalist_set_data(&open_files, path, pcap);
 	append(pcap, &header, sizeof(header));
 	return pcap;
 }
@@ -74,7 +70,7 @@ void ronic_pcap_close(struct ronic_pcap *pcap, struct ronic_host *host)
 					  pcap->path, g_strerror(pcap->error));
 		host->warn(host, message);
 	}
-	open_files = g_slist_remove(open_files, pcap);
+	g_datalist_remove_data(&open_files, pcap->path);
 	g_byte_array_unref(pcap->last);
 	g_free(pcap->path);
 	g_free(pcap);

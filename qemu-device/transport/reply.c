@@ -155,6 +155,7 @@ static void send_response(struct ronic_qp *qp, u32 room)
 		pkt.operand = slot->original;
 		ronic_link_send(qp->nic, &pkt);
 	} else if (!send_read_data(qp, slot, &pkt, room)) {
+		ronic_check_receive(qp, slot->message, ronic_refusal_access.status);
 		ronic_reply_refuse(qp, &ronic_refusal_access, slot->psn);
 		for (u32 i = 0; i < RONIC_MAX_RD_ATOMIC; i++)
 			settle(resp, slot_at(resp, i));
@@ -179,8 +180,6 @@ static void report_refusal(struct ronic_qp *qp)
 {
 	const struct ronic_refusal *why = qp->responder.refusal;
 
-	ronic_guest_error(qp->nic, "QP %u refused a request with status %u",
-			  ronic_qpn(qp), why->status);
 	qp->responder.refusal = NULL;
 	ronic_qp_error(qp);
 	if (qp->recv->held)

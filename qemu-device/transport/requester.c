@@ -49,9 +49,11 @@ void ronic_requester_reset(struct ronic_qp *qp)
 	ronic_timer_stop(&req->ack_timer);
 	ronic_timer_stop(&req->rnr_timer);
 	ronic_timer_stop(&req->fetch_timer);
+	g_clear_pointer(&req->sums, g_array_unref);
 	*req = (struct ronic_requester){
 		.producer = RONIC_FIRST_POSITION,
 		.fetched = RONIC_FIRST_POSITION,
+		.past_fence = RONIC_FIRST_POSITION,
 		.fetch_timer.expire = fetch_timer_expired,
 	};
 	STAILQ_INIT(&req->wqes);
@@ -73,11 +75,12 @@ static void maybe_fetch_late(struct ronic_qp *qp)
 	const struct ronic_settings *settings = &qp->nic->settings;
 	struct ronic_requester *req = &qp->requester;
 	u64 choice = ronic_choose(~settings->fabric.seed, req->producer);
+	u64 delay = qp->nic->check ? ronic_check_fetch_delay(qp) : 0;
 
-	if (ronic_happens(choice, LATE_FETCHES) &&
-	    !ronic_timer_running(&req->fetch_timer))
-		ronic_timer_start(qp->nic, &req->fetch_timer,
-				  1 + (u32)choice % settings->fetch_delay);
+	if (settings->fetch_delay && ronic_happens(choice, LATE_FETCHES))
+		delay += 1 + (u32)choice % settings->fetch_delay;
+	if (delay && !ronic_timer_running(&req->fetch_timer))
+		ronic_timer_start(qp->nic, &req->fetch_timer, delay);
 }
 
 void ronic_requester_ring(struct ronic_qp *qp, u32 producer)
@@ -91,13 +94,14 @@ void ronic_requester_ring(struct ronic_qp *qp, u32 producer)
 		return;
 	}
 	if (waiting > qp->sq.slots || waiting < req->producer - req->fetched) {
-		ronic_guest_error(qp->nic, "QP %u: bad send producer index",
-				  ronic_qpn(qp));
+		ronic_blame(qp->nic, RONIC_CAUSE_CORRUPT_QUEUE,
+			    "the send queue has a wild index");
+		ronic_check_qp(qp);
 		ronic_qp_fatal(qp);
 		return;
 	}
 
-	if (qp->nic->settings.fetch_delay)
+	if (qp->nic->settings.fetch_delay || qp->nic->check)
 		maybe_fetch_late(qp);
 	req->producer = producer;
 	if (qp->state == RONIC_QPS_SQE)
@@ -254,7 +258,7 @@ static void send_burst(struct ronic_qp *qp, struct ronic_wqe *wqe, u32 room)
 	if (ronic_message_needs_response(wqe->message))
 		send_request(qp, wqe, &pkt, offset);
 	else
-		wqe->status = send_data(qp, wqe, &pkt, offset, room);
+		ronic_wqe_fail(qp, wqe, send_data(qp, wqe, &pkt, offset, room));
 
 	if (ronic_psn_before(req->never_sent, req->unsent))
 		req->never_sent = req->unsent;
@@ -281,7 +285,7 @@ static enum ronic_turn step(struct ronic_qp *qp)
 	wqe = req->sending;
 	if (!wqe)
 		return RONIC_TURN_DONE;
-	if (wqe->status || must_wait(qp, wqe)) {
+	if (wqe->status || qp->state == RONIC_QPS_ERR || must_wait(qp, wqe)) {
 		ronic_wqes_retire(qp);
 		return RONIC_TURN_DONE;
 	}
@@ -292,10 +296,12 @@ static enum ronic_turn step(struct ronic_qp *qp)
 			return RONIC_TURN_BLOCKED;
 		send_burst(qp, wqe, room);
 	} else if (!wqe->issued) {
-		wqe->status = execute_locally(qp, &wqe->sqe);
+		ronic_wqe_fail(qp, wqe, execute_locally(qp, &wqe->sqe));
 	}
 
 	if (!wqe->status && req->unsent == ronic_wqe_end(wqe)) {
+		if (qp->nic->check)
+			ronic_check_sent(qp, wqe);
 		wqe->issued = true;
 		req->sending = STAILQ_NEXT(wqe, link);
 	}

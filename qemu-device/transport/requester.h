@@ -56,6 +56,10 @@ struct ronic_requester {
 	struct ronic_timer ack_timer;
 	struct ronic_timer rnr_timer;
 	struct ronic_timer fetch_timer;
+
+	/* The checker's. */
+	GArray *sums;
+	u32 past_fence;
 };
 
 static inline bool ronic_psn_before(u32 a, u32 b)
@@ -78,6 +82,10 @@ void ronic_requester_set_psn(struct ronic_qp *qp, u32 psn);
 void ronic_requester_ring(struct ronic_qp *qp, u32 producer);
 enum ronic_turn ronic_requester_run(struct ronic_qp *qp);
 
+/* Copy an entry and check the copy, which the caller frees. */
+struct ronic_wqe *ronic_wqe_read(struct ronic_qp *qp, u32 position);
+/* Give a request its error, for what was last blamed. Ignores a status of 0. */
+void ronic_wqe_fail(struct ronic_qp *qp, struct ronic_wqe *wqe, u32 status);
 /* Returns NULL if there is none, or no room for it yet. */
 struct ronic_wqe *ronic_wqe_fetch(struct ronic_qp *qp);
 /* Complete the oldest requests, as far as they are finished or have failed. */

@@ -3,6 +3,8 @@
  * The responder executes the requests that reach an RC or UC QP. Where RC
  * answers with a NAK, UC drops the message and waits for the next.
  */
+#include <inttypes.h>
+
 #include "nic/device.h"
 #include "nic/qp.h"
 
@@ -21,20 +23,51 @@ const struct ronic_refusal ronic_refusal_access = {
 };
 
 /* Each handler returns whether the burst was executed. So this returns false. */
-static bool refuse(struct ronic_qp *qp, const struct ronic_refusal *why)
+static bool refuse(struct ronic_qp *qp, const struct ronic_packet *pkt,
+		   const struct ronic_refusal *why)
 {
-	bool local = why == &receive_too_short || why == &receive_unwritable;
+	bool fatal = qp->type == RONIC_QP_RC || why == &receive_too_short ||
+		     why == &receive_unwritable;
 
-	if (qp->type == RONIC_QP_RC || local)
+	ronic_check_receive(qp, pkt->message, fatal ? why->status : 0);
+	if (fatal)
 		ronic_reply_refuse(qp, why, qp->responder.expected);
 	return false;
 }
 
-static bool get_receive(struct ronic_qp *qp)
+#define refuse_invalid(qp, pkt, cause, ...) ({ \
+	struct ronic_qp *refuser = (qp); \
+	ronic_blame(refuser->nic, RONIC_CAUSE_##cause, __VA_ARGS__); \
+	refuse(refuser, pkt, &invalid_request); \
+})
+
+void ronic_responder_no_receive(struct ronic_qp *qp, enum ronic_message message)
 {
-	if (ronic_recv_get(qp))
-		return true;
 	ronic_count(qp->nic, RONIC_CNT_RX_NO_BUFFER);
+	if (!qp->nic->check || qp->config.dropped ||
+	    (qp->type != RONIC_QP_UC && qp->type != RONIC_QP_UD))
+		return;
+	qp->config.dropped = true;
+	ronic_blame(qp->nic, RONIC_CAUSE_DROPPED,
+		    "it found no receive posted, and was dropped");
+	ronic_check_receive(qp, message, 0);
+}
+
+static bool pretends_not_ready(struct ronic_qp *qp)
+{
+	if (qp->type != RONIC_QP_RC || qp->recv->held ||
+	    !ronic_strikes(qp->nic, RONIC_FAULT_RNR))
+		return false;
+	return ronic_because(true, qp->nic, INJECTED, "an RNR NAK was injected");
+}
+
+static bool get_receive(struct ronic_qp *qp, const struct ronic_packet *pkt)
+{
+	if (pretends_not_ready(qp))
+		ronic_check_receive(qp, pkt->message, 0);
+	else if (ronic_recv_get(qp))
+		return true;
+	ronic_responder_no_receive(qp, pkt->message);
 	if (qp->type == RONIC_QP_RC) {
 		ronic_reply_ack(qp, RONIC_AETH_RNR | qp->config.min_rnr_timer,
 				qp->responder.expected);
@@ -72,21 +105,20 @@ static bool execute_send(struct ronic_qp *qp, struct ronic_packet *pkt)
 {
 	enum ronic_wc_status status;
 
-	if (!get_receive(qp))
+	if (!get_receive(qp, pkt))
 		return false;
-	/* UC reuses the entry of a message that it had to drop. */
 	if (pkt->flags & RONIC_PKT_FIRST)
-		qp->recv->filled = 0;
+		ronic_recv_restart(qp);
 
 	status = ronic_recv_fill(qp, &pkt->payload);
 	if (status)
-		return refuse(qp, status == RONIC_WC_LOC_LEN_ERR ?
-				  &receive_too_short : &receive_unwritable);
+		return refuse(qp, pkt, status == RONIC_WC_LOC_LEN_ERR ?
+				       &receive_too_short : &receive_unwritable);
 	if (pkt->payload.faulted)
 		return false;
 	if ((pkt->flags & RONIC_PKT_INV) &&
 	    !ronic_key_invalidate(qp, pkt->imm, true))
-		return refuse(qp, &ronic_refusal_access);
+		return refuse(qp, pkt, &ronic_refusal_access);
 
 	if (pkt->flags & RONIC_PKT_LAST)
 		complete(qp, pkt, RONIC_OP_RECV, qp->recv->filled);
@@ -117,11 +149,13 @@ static bool execute_write(struct ronic_qp *qp, struct ronic_packet *pkt)
 	left = resp->length - resp->written;
 	if (resp->length > RONIC_MAX_MESSAGE ||
 	    (pkt->flags & RONIC_PKT_LAST ? length != left : length >= left))
-		return refuse(qp, &invalid_request);
+		return refuse_invalid(qp, pkt, BAD_REQUEST,
+				      "its packets do not add up to its length, %u",
+				      resp->length);
 	if (!ronic_key_resolve(qp, resp->key, resp->addr + resp->written, left,
 			       RONIC_ACCESS_REMOTE_WRITE, &span))
-		return refuse(qp, &ronic_refusal_access);
-	if ((pkt->flags & RONIC_PKT_IMM) && !get_receive(qp))
+		return refuse(qp, pkt, &ronic_refusal_access);
+	if ((pkt->flags & RONIC_PKT_IMM) && !get_receive(qp, pkt))
 		return false;
 
 	to.cargo = cargo_for(qp, RONIC_CARGO_PAYLOAD, resp->written);
@@ -143,16 +177,21 @@ static bool execute_atomic(struct ronic_qp *qp, struct ronic_packet *pkt,
 	u64 addr;
 
 	if (pkt->addr % sizeof(u64))
-		return refuse(qp, &invalid_request);
+		return refuse_invalid(qp, pkt, BAD_REQUEST,
+				      "its address, %#" PRIx64 ", is not a multiple of 8",
+				      pkt->addr);
 	if (!ronic_key_resolve(qp, pkt->key, pkt->addr, len, access, &span))
-		return refuse(qp, &ronic_refusal_access);
+		return refuse(qp, pkt, &ronic_refusal_access);
 	addr = ronic_buffer_run(span.buffer, span.offset, &len);
 	if (addr % sizeof(u64) || len != sizeof(u64))
-		return refuse(qp, &invalid_request);
+		return refuse_invalid(qp, pkt, BAD_REQUEST,
+				      "the memory at iova %#" PRIx64 " is not 8-byte aligned",
+				      pkt->addr);
 
 	if (pkt->message == RONIC_MSG_ATOMIC_WRITE) {
 		if (pkt->payload.length != len || pkt->dma_length != len)
-			return refuse(qp, &invalid_request);
+			return refuse_invalid(qp, pkt, BAD_REQUEST,
+					      "it is not 8 bytes long");
 		/* Like the other atomics, no later RO write may pass it. */
 		cargo.kind = RONIC_CARGO_PAYLOAD;
 		ronic_port_write(qp->nic->dma, addr, pkt->payload.bytes, len,
@@ -160,11 +199,12 @@ static bool execute_atomic(struct ronic_qp *qp, struct ronic_packet *pkt,
 		ronic_port_flush(qp->nic->dma);
 		return true;
 	}
-	return ronic_port_atomic(qp->nic->dma, addr,
-				 pkt->message == RONIC_MSG_CMP_SWAP ?
-				 RONIC_ATOMIC_CMP_SWAP : RONIC_ATOMIC_FETCH_ADD,
-				 pkt->operand, pkt->compare, original, &cargo) ||
-	       refuse(qp, &receive_unwritable);
+	if (ronic_port_atomic(qp->nic->dma, addr, pkt->message == RONIC_MSG_CMP_SWAP ?
+			      RONIC_ATOMIC_CMP_SWAP : RONIC_ATOMIC_FETCH_ADD,
+			      pkt->operand, pkt->compare, original, &cargo))
+		return true;
+	ronic_blame(qp->nic, RONIC_CAUSE_OUT_OF_BOUNDS, "its target is not mapped for DMA");
+	return refuse(qp, pkt, &receive_unwritable);
 }
 
 static bool execute_flush(struct ronic_qp *qp, const struct ronic_packet *pkt)
@@ -173,14 +213,17 @@ static bool execute_flush(struct ronic_qp *qp, const struct ronic_packet *pkt)
 	struct ronic_span span;
 
 	if (pkt->flush_level > RONIC_FLUSH_REGION)
-		return refuse(qp, &invalid_request);
-	/* No memory here is persistent, so no key allows that kind of flush. */
-	if (pkt->flush_type != RONIC_FLUSH_GLOBAL ||
-	    !(pkt->flush_level == RONIC_FLUSH_REGION ?
+		return refuse_invalid(qp, pkt, BAD_REQUEST, "its level is unknown");
+	if (pkt->flush_type != RONIC_FLUSH_GLOBAL) {
+		ronic_blame(qp->nic, RONIC_CAUSE_BAD_REQUEST,
+			    "no memory here is persistent: only IBV_FLUSH_GLOBAL works");
+		return refuse(qp, pkt, &ronic_refusal_access);
+	}
+	if (!(pkt->flush_level == RONIC_FLUSH_REGION ?
 	      ronic_key_allows(qp, pkt->key, access) :
 	      ronic_key_resolve(qp, pkt->key, pkt->addr, pkt->dma_length, access,
 				&span)))
-		return refuse(qp, &ronic_refusal_access);
+		return refuse(qp, pkt, &ronic_refusal_access);
 	ronic_port_flush(qp->nic->dma);
 	return true;
 }
@@ -191,10 +234,10 @@ static bool accept_read(struct ronic_qp *qp, const struct ronic_packet *pkt)
 	struct ronic_span span;
 
 	if (pkt->dma_length > RONIC_MAX_MESSAGE)
-		return refuse(qp, &invalid_request);
+		return refuse_invalid(qp, pkt, BAD_REQUEST, "it is longer than 2 GiB");
 	if (!ronic_key_resolve(qp, pkt->key, pkt->addr, pkt->dma_length,
 			       RONIC_ACCESS_REMOTE_READ, &span))
-		return refuse(qp, &ronic_refusal_access);
+		return refuse(qp, pkt, &ronic_refusal_access);
 	/* A READ of no bytes is how programs ask for earlier writes to land. */
 	if (!pkt->dma_length)
 		ronic_port_flush(qp->nic->dma);
@@ -210,27 +253,37 @@ static const u32 needed_access[RONIC_MSG_READ_RESPONSE] = {
 	[RONIC_MSG_FLUSH]		= RONIC_ACCESS_FLUSH_GLOBAL,
 };
 
-static bool is_valid(const struct ronic_qp *qp, const struct ronic_packet *pkt)
+static bool admit(struct ronic_qp *qp, const struct ronic_packet *pkt)
 {
+	u32 missing = needed_access[pkt->message] & ~qp->config.access;
 	u32 mtu_shift = ronic_mtu_shift(qp->config.mtu);
 	u32 length = pkt->payload.length;
 
 	if (qp->responder.message !=
 	    (pkt->flags & RONIC_PKT_FIRST ? RONIC_MSG_NONE : pkt->message))
-		return false;
-	if (needed_access[pkt->message] & ~qp->config.access)
-		return false;
+		return refuse_invalid(qp, pkt, CONNECTION_MISMATCH,
+				      "the packet with PSN %#x does not belong to the message before it",
+				      pkt->psn);
+	if (missing)
+		return refuse_invalid(qp, pkt, QP_ACCESS, "the QP lacks %s",
+				      ronic_access_name(missing));
 	if (ronic_message_needs_response(pkt->message) && !ronic_reply_has_room(qp))
-		return false;
-	if (!(pkt->flags & RONIC_PKT_LAST))
-		return length == pkt->count << mtu_shift;
-	return pkt->count == ronic_packets_for(length, mtu_shift);
+		return refuse_invalid(qp, pkt, CONNECTION_MISMATCH,
+				      "more READs and atomics are outstanding than max_dest_rd_atomic, %u",
+				      qp->config.max_dest_rd_atomic);
+	if (pkt->flags & RONIC_PKT_LAST ?
+	    pkt->count != ronic_packets_for(length, mtu_shift) :
+	    length != pkt->count << mtu_shift)
+		return refuse_invalid(qp, pkt, CONNECTION_MISMATCH,
+				      "its packets were not cut to this QP's path MTU, %u",
+				      1U << mtu_shift);
+	return true;
 }
 
 static bool execute(struct ronic_qp *qp, struct ronic_packet *pkt, u64 *original)
 {
-	if (!is_valid(qp, pkt))
-		return refuse(qp, &invalid_request);
+	if (!admit(qp, pkt))
+		return false;
 
 	switch (pkt->message) {
 	case RONIC_MSG_SEND:
@@ -275,7 +328,7 @@ static bool is_in_sequence(struct ronic_qp *qp, const struct ronic_packet *pkt)
 			ronic_count(qp->nic, RONIC_CNT_RX_OUT_OF_SEQUENCE);
 		if (behind || (pkt->flags & RONIC_PKT_FIRST))
 			resp->message = RONIC_MSG_NONE;
-		return !behind || (pkt->flags & RONIC_PKT_FIRST);
+		return resp->message != RONIC_MSG_NONE || (pkt->flags & RONIC_PKT_FIRST);
 	}
 
 	if (!behind) {

@@ -62,6 +62,8 @@ extern const struct ronic_refusal ronic_refusal_access;
 void ronic_responder_reset(struct ronic_qp *qp);
 void ronic_responder_receive(struct ronic_qp *qp, struct ronic_packet *pkt);
 enum ronic_turn ronic_responder_run(struct ronic_qp *qp);
+/* Counts a message that found no receive. */
+void ronic_responder_no_receive(struct ronic_qp *qp, enum ronic_message message);
 /* Fills in the immediate or the invalidated key. */
 void ronic_cqe_set_imm(struct ronic_cqe *cqe, const struct ronic_packet *pkt);
 

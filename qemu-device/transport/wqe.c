@@ -2,6 +2,8 @@
 /*
  * The two ends of a send work request: its fetch and check, and its completion.
  */
+#include <inttypes.h>
+
 #include "nic/device.h"
 #include "nic/qp.h"
 #include "transport/frame.h"
@@ -44,6 +46,13 @@ static u64 max_length(const struct ronic_qp *qp)
 	return 1U << ronic_mtu_shift(qp->nic->port.mtu);
 }
 
+/* For what the driver and the provider refuse to post. */
+static enum ronic_wc_status corrupt(const struct ronic_qp *qp)
+{
+	return ronic_because(RONIC_WC_LOC_QP_OP_ERR, qp->nic, CORRUPT_QUEUE,
+			     "the send queue has a wild entry");
+}
+
 static enum ronic_wc_status measure(const struct ronic_qp *qp,
 				    struct ronic_wqe *wqe)
 {
@@ -54,21 +63,24 @@ static enum ronic_wc_status measure(const struct ronic_qp *qp,
 	if (sqe->flags & RONIC_SQE_INLINE) {
 		length = le32toh(sqe->inline_length);
 		if (length > room || ronic_message_needs_response(wqe->message))
-			return RONIC_WC_LOC_QP_OP_ERR;
+			return corrupt(qp);
 	} else {
 		if (sqe->num_sge > room / sizeof(*wqe->sge))
-			return RONIC_WC_LOC_QP_OP_ERR;
+			return corrupt(qp);
 		length = ronic_sgl_length(wqe->sge, sqe->num_sge);
 	}
 
 	if (ronic_message_is_atomic(wqe->message)) {
 		if (length < sizeof(u64))
-			return RONIC_WC_LOC_LEN_ERR;
+			return ronic_because(RONIC_WC_LOC_LEN_ERR, qp->nic, BAD_REQUEST,
+					     "it has no room for the 8 bytes of its result");
 		length = sizeof(u64);
 	}
 	if (length > max_length(qp) ||
 	    (qp->type == RONIC_QP_ETHERNET && length < RONIC_ETHER_HEADER_SIZE))
-		return RONIC_WC_LOC_LEN_ERR;
+		return ronic_because(RONIC_WC_LOC_LEN_ERR, qp->nic, BAD_REQUEST,
+				     "it is %" PRIu64 " bytes long; the limit is %" PRIu64,
+				     length, max_length(qp));
 	wqe->length = length;
 	return RONIC_WC_SUCCESS;
 }
@@ -80,10 +92,10 @@ static enum ronic_wc_status decode(const struct ronic_qp *qp,
 	const struct operation *op;
 
 	if (wqe->sqe.opcode >= RONIC_NUM_OPS)
-		return RONIC_WC_LOC_QP_OP_ERR;
+		return corrupt(qp);
 	op = &operations[wqe->sqe.opcode];
 	if (!(op->qp_types & 1U << qp->type))
-		return RONIC_WC_LOC_QP_OP_ERR;
+		return corrupt(qp);
 
 	wqe->message = op->message;
 	wqe->flags = op->flags | RONIC_PKT_LAST;
@@ -108,29 +120,48 @@ static enum ronic_wc_status decode(const struct ronic_qp *qp,
 	return RONIC_WC_SUCCESS;
 }
 
-struct ronic_wqe *ronic_wqe_fetch(struct ronic_qp *qp)
+struct ronic_wqe *ronic_wqe_read(struct ronic_qp *qp, u32 position)
 {
-	struct ronic_requester *req = &qp->requester;
+	const size_t own = offsetof(struct ronic_wqe, sqe);
+	struct ronic_wqe *wqe = g_malloc(own + qp->sq.entry_size);
 	struct ronic_cargo cargo = {
 		.kind = RONIC_CARGO_WQE,
 		.queue = ronic_qpn(qp),
-		.operation = req->fetched,
+		.operation = position,
 	};
+
+	memset(wqe, 0, own);
+	wqe->position = position;
+	if (ronic_ring_read(qp->nic, &qp->sq, position, &wqe->sqe, &cargo)) {
+		wqe->status = decode(qp, wqe);
+	} else {
+		memset(&wqe->sqe, 0, sizeof(wqe->sqe));
+		wqe->status = corrupt(qp);
+	}
+	return wqe;
+}
+
+void ronic_wqe_fail(struct ronic_qp *qp, struct ronic_wqe *wqe, u32 status)
+{
+	if (status) {
+		wqe->status = status;
+		ronic_check_send(qp, wqe, status);
+	}
+}
+
+struct ronic_wqe *ronic_wqe_fetch(struct ronic_qp *qp)
+{
+	struct ronic_requester *req = &qp->requester;
 	struct ronic_wqe *wqe;
 
 	if (req->fetched == req->producer || req->in_flight == MAX_IN_FLIGHT ||
 	    (req->in_flight && qp->nic->wqes >= MAX_WQES))
 		return NULL;
 
-	wqe = g_malloc(offsetof(struct ronic_wqe, sqe) + qp->sq.entry_size);
-	memset(wqe, 0, offsetof(struct ronic_wqe, sqe));
-	wqe->position = req->fetched++;
-	if (ronic_ring_read(qp->nic, &qp->sq, wqe->position, &wqe->sqe, &cargo)) {
-		wqe->status = decode(qp, wqe);
-	} else {
-		memset(&wqe->sqe, 0, sizeof(wqe->sqe));
-		wqe->status = RONIC_WC_LOC_QP_OP_ERR;
-	}
+	wqe = ronic_wqe_read(qp, req->fetched++);
+	ronic_wqe_fail(qp, wqe, wqe->status);
+	if (qp->nic->settings.faults.active && !wqe->status)
+		ronic_inject_request(qp, wqe);
 
 	wqe->first_psn = req->unassigned;
 	req->unassigned += wqe->packets;
@@ -164,6 +195,7 @@ static void complete(struct ronic_qp *qp, u32 position, u8 opcode, u32 length,
 		.status = status,
 	};
 
+	ronic_qp_count_flush(qp, status);
 	ronic_cq_push(qp->send_cq.cq, &cqe, position, false);
 }
 
@@ -181,8 +213,6 @@ static void fail_oldest(struct ronic_qp *qp, enum ronic_wc_status status)
 {
 	struct ronic_requester *req = &qp->requester;
 
-	ronic_guest_error(qp->nic, "QP %u: a request failed with status %u",
-			  ronic_qpn(qp), status);
 	if (qp->type == RONIC_QP_RC) {
 		ronic_qp_error(qp);
 	} else {

@@ -2,7 +2,7 @@
 #
 # The device: in QEMU, and on its own for the unit tests.
 
-CORE := $(addprefix qemu-device/,nic transport fabric)
+CORE := $(addprefix qemu-device/,nic transport fabric check)
 CORE_INCLUDES := -Iqemu-device -Idriver
 CORE_LIBS := -ldeflate $(GLIB_LIBS) -lm
 
