@@ -240,7 +240,8 @@ static const struct ronic_setting_type bool_type = {
 #define TIME	.arg = "TIME", .type = &time_type, .max = 1000 * RONIC_MS
 #define FAULT(member)	.offset = offsetof(struct ronic_faults, member)
 
-#define AT_RATE(fault)	FAULT(when[RONIC_FAULT_##fault].rate), RATE
+#define AT_RATE(fault)	.arg = "PERCENT", .type = &rate_type, .max = RONIC_ALWAYS, \
+			FAULT(when[RONIC_FAULT_##fault].rate)
 #define AT_NTH(fault)	.arg = "N", .type = &number_type, .min = 1, .max = UINT64_MAX, \
 			FAULT(when[RONIC_FAULT_##fault].nth)
 
