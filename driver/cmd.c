@@ -173,6 +173,16 @@ int ronic_cmd_create_mr(struct ronic_dev *dev, const struct ronic_mr_attr *attr,
 	return ronic_take_id(err, &resp, key);
 }
 
+int ronic_cmd_modify_mr(struct ronic_dev *dev, u32 key, u32 pdn, u32 access)
+{
+	struct ronic_request req;
+
+	ronic_prepare(&req, RONIC_CMD_MODIFY_MR, key);
+	req.mr.pd = cpu_to_le32(pdn);
+	req.mr.access = cpu_to_le32(access);
+	return ronic_cmdq_exec(dev, &req, NULL);
+}
+
 /* Fails only with -EBUSY, for a region that has windows bound to it. */
 int ronic_cmd_destroy_mr(struct ronic_dev *dev, u32 key)
 {

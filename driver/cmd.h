@@ -27,6 +27,7 @@ void ronic_cmd_destroy_pd(struct ronic_dev *dev, u32 pdn);
 
 int ronic_cmd_create_mr(struct ronic_dev *dev, const struct ronic_mr_attr *attr,
 			struct ib_umem *umem, u32 *key);
+int ronic_cmd_modify_mr(struct ronic_dev *dev, u32 key, u32 pdn, u32 access);
 int ronic_cmd_destroy_mr(struct ronic_dev *dev, u32 key);
 
 int ronic_cmd_negotiate_cq(struct ronic_dev *dev, u32 requested, u32 *depth,

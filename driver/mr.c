@@ -18,6 +18,13 @@ u32 ronic_access(int access)
 	       (access & IB_ACCESS_FLUSH_GLOBAL ? RONIC_ACCESS_FLUSH_GLOBAL : 0);
 }
 
+/* For a user's region. The driver makes one zero-based through its iova. */
+static u32 ronic_user_access(struct ronic_dev *dev, int access)
+{
+	return ronic_access(access & ~IB_ZERO_BASED) |
+	       (access & IB_ACCESS_RELAXED_ORDERING ? ronic_relaxed_access(dev) : 0);
+}
+
 static size_t ronic_mr_pages_size(const struct ronic_mr *mr)
 {
 	return mr->max_pages * sizeof(*mr->pages);
@@ -68,7 +75,6 @@ static struct ib_mr *ronic_reg_user_mr(struct ib_pd *pd, u64 start, u64 length,
 {
 	struct ronic_mr_attr attr = { .type = RONIC_MR_PAGES };
 	struct ronic_dev *dev = to_ronic_dev(pd->device);
-	u32 flags = ronic_access(access & ~IB_ZERO_BASED);
 	u64 base = access & IB_ZERO_BASED ? 0 : iova;
 	struct ib_umem *umem;
 	struct ronic_mr *mr;
@@ -100,20 +106,44 @@ static struct ib_mr *ronic_reg_user_mr(struct ib_pd *pd, u64 start, u64 length,
 	mr->ibmr.iova = iova;
 	mr->ibmr.length = length;
 
-	if (access & IB_ACCESS_RELAXED_ORDERING)
-		flags |= ronic_relaxed_access(dev);
-	attr.access = cpu_to_le32(flags);
+	attr.access = cpu_to_le32(ronic_user_access(dev, access));
 	attr.iova = cpu_to_le64(base);
 	return ronic_mr_create(pd, mr, &attr);
 }
 
-/* Makes a new region. The core puts it in the old one's place. */
+/* Whether the pages as they are pinned and addressed will do for @access. */
+static bool ronic_mr_pages_suit(const struct ronic_mr *mr, int access)
+{
+	return (mr->umem->writable || !ib_access_writable(access)) &&
+	       !((access ^ mr->access) & IB_ZERO_BASED);
+}
+
+/*
+ * Programs expect a region to keep its keys if it keeps its pages. Otherwise
+ * this makes a new region, which the core puts in the old one's place.
+ */
 static struct ib_mr *ronic_rereg_user_mr(struct ib_mr *ibmr, int flags,
 					 u64 start, u64 length, u64 iova,
 					 int access, struct ib_pd *pd,
 					 struct ib_udata *udata)
 {
+	struct ronic_dev *dev = to_ronic_dev(ibmr->device);
 	struct ronic_mr *mr = to_ronic_mr(ibmr);
+	int err;
+
+	if (!(flags & IB_MR_REREG_ACCESS))
+		access = mr->access;
+
+	if (!(flags & IB_MR_REREG_TRANS) && ronic_mr_pages_suit(mr, access)) {
+		err = ronic_user_no_request(udata) ?:
+		      ronic_cmd_modify_mr(dev, ibmr->lkey, to_ronic_pd(pd)->pdn,
+					  ronic_user_access(dev, access));
+		if (err)
+			return ERR_PTR(err);
+
+		mr->access = access;
+		return NULL;
+	}
 
 	if (!(flags & IB_MR_REREG_TRANS)) {
 		/* The address means nothing to another process. */
@@ -124,9 +154,6 @@ static struct ib_mr *ronic_rereg_user_mr(struct ib_mr *ibmr, int flags,
 		length = mr->umem->length;
 		iova = ibmr->iova;
 	}
-	if (!(flags & IB_MR_REREG_ACCESS))
-		access = mr->access;
-
 	return ronic_reg_user_mr(pd, start, length, iova, access, udata);
 }
 

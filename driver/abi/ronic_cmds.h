@@ -25,6 +25,7 @@ enum ronic_cmd_opcode {
 	RONIC_CMD_CREATE_PD,		/* pd -> id */
 	RONIC_CMD_DESTROY_PD,		/* id */
 	RONIC_CMD_CREATE_MR,		/* mr -> id (the key) */
+	RONIC_CMD_MODIFY_MR,		/* id, mr.{pd,access}; keeps the key */
 	RONIC_CMD_DESTROY_MR,		/* id (the key; only its index counts) */
 	RONIC_CMD_NEGOTIATE_CQ,		/* cq.requested -> cq_grant */
 	RONIC_CMD_CREATE_CQ,		/* cq -> id */

@@ -102,6 +102,7 @@ static ronic_cmd_handler *const handlers[RONIC_NUM_CMDS] = {
 	[RONIC_CMD_CREATE_PD]		= ronic_cmd_create_pd,
 	[RONIC_CMD_DESTROY_PD]		= ronic_cmd_destroy_pd,
 	[RONIC_CMD_CREATE_MR]		= ronic_cmd_create_mr,
+	[RONIC_CMD_MODIFY_MR]		= ronic_cmd_modify_mr,
 	[RONIC_CMD_DESTROY_MR]		= ronic_cmd_destroy_mr,
 	[RONIC_CMD_NEGOTIATE_CQ]	= ronic_cmd_negotiate_cq,
 	[RONIC_CMD_CREATE_CQ]		= ronic_cmd_create_cq,

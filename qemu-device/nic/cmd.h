@@ -23,7 +23,7 @@ typedef enum ronic_cmd_status ronic_cmd_handler(struct ronic_call *call);
 ronic_cmd_handler ronic_cmd_set_port, ronic_cmd_set_gid, ronic_cmd_clear_gid,
 	ronic_cmd_create_eq,
 	ronic_cmd_create_pd, ronic_cmd_destroy_pd,
-	ronic_cmd_create_mr, ronic_cmd_destroy_mr,
+	ronic_cmd_create_mr, ronic_cmd_modify_mr, ronic_cmd_destroy_mr,
 	ronic_cmd_negotiate_cq, ronic_cmd_create_cq, ronic_cmd_resize_cq,
 	ronic_cmd_moderate_cq, ronic_cmd_query_cq, ronic_cmd_destroy_cq,
 	ronic_cmd_create_srq, ronic_cmd_resize_srq, ronic_cmd_arm_srq,

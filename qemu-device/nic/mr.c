@@ -118,6 +118,29 @@ enum ronic_cmd_status ronic_cmd_create_mr(struct ronic_call *call)
 	return RONIC_CMD_OK;
 }
 
+enum ronic_cmd_status ronic_cmd_modify_mr(struct ronic_call *call)
+{
+	struct ronic_nic *nic = call->nic;
+	struct ronic_pd *pd = ronic_table_get(&nic->pds, le32toh(call->in.mr.pd));
+	struct ronic_mr *mr = ronic_mr_find(nic, call->id);
+	u32 access = le32toh(call->in.mr.access);
+
+	if (!mr || !pd)
+		return RONIC_CMD_NOT_FOUND;
+	if (mr->type != RONIC_MR_PAGES || pd->context != mr->pd->context ||
+	    (access ^ mr->access) & RONIC_ACCESS_ZERO_BASED ||
+	    !ronic_mr_range_is_valid(mr->iova, mr->length, access))
+		return ronic_invalid(nic, "bad change to an MR");
+	if (mr->windows)
+		return RONIC_CMD_BUSY;
+
+	mr->pd->users--;
+	pd->users++;
+	mr->pd = pd;
+	mr->access = access;
+	return RONIC_CMD_OK;
+}
+
 void ronic_mr_invalidate(struct ronic_mr *mr)
 {
 	if (mr->region)
