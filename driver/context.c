@@ -89,6 +89,18 @@ static int ronic_alloc_ucontext(struct ib_ucontext *ibucontext,
 	return 0;
 }
 
+static int ronic_query_ucontext(struct ib_ucontext *ibucontext,
+				struct uverbs_attr_bundle *attrs)
+{
+	struct ronic_doorbell_page *page = to_ronic_ucontext(ibucontext)->page;
+	struct ronic_ib_alloc_ucontext_resp resp = {
+		.doorbell_offset = rdma_user_mmap_get_offset(&page->entry),
+	};
+
+	return uverbs_copy_to_struct_or_zero(attrs, RONIC_IB_ATTR_QUERY_CONTEXT_RESP,
+					     &resp, sizeof(resp));
+}
+
 static void ronic_dealloc_ucontext(struct ib_ucontext *ibucontext)
 {
 	rdma_user_mmap_entry_remove(&to_ronic_ucontext(ibucontext)->page->entry);
@@ -124,6 +136,7 @@ const struct ib_device_ops ronic_context_ops = {
 	.disassociate_ucontext = ronic_disassociate_ucontext,
 	.mmap = ronic_mmap,
 	.mmap_free = ronic_mmap_free,
+	.query_ucontext = ronic_query_ucontext,
 
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, ronic_ucontext, ibucontext),
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 /*
- * The driver's own uverbs method: asking what depth a CQ would get.
+ * What the driver adds to uverbs: a method that asks what depth a CQ would get,
+ * and its share of the answer to a query of a context.
  */
 #include "verbs.h"
 
@@ -47,7 +48,14 @@ DECLARE_UVERBS_NAMED_METHOD(RONIC_IB_METHOD_NEGOTIATE_CQ,
 DECLARE_UVERBS_GLOBAL_METHODS(RONIC_IB_OBJECT_DEVICE,
 			      &UVERBS_METHOD(RONIC_IB_METHOD_NEGOTIATE_CQ));
 
+ADD_UVERBS_ATTRIBUTES_SIMPLE(ronic_ib_query_context, UVERBS_OBJECT_DEVICE,
+			     UVERBS_METHOD_QUERY_CONTEXT,
+			     UVERBS_ATTR_PTR_OUT(RONIC_IB_ATTR_QUERY_CONTEXT_RESP,
+						 UVERBS_ATTR_MIN_SIZE(sizeof(u64)),
+						 UA_MANDATORY));
+
 const struct uapi_definition ronic_uapi_defs[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE_NAMED(RONIC_IB_OBJECT_DEVICE),
+	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DEVICE, &ronic_ib_query_context),
 	{}
 };

@@ -52,6 +52,11 @@ struct ronic_ib_create_ah_resp {
 	__u8 av[32];		/* struct ronic_av */
 };
 
+/* For an imported context: a struct ronic_ib_alloc_ucontext_resp. */
+enum ronic_ib_query_context_attrs {
+	RONIC_IB_ATTR_QUERY_CONTEXT_RESP = (1U << UVERBS_ID_NS_SHIFT),
+};
+
 enum ronic_ib_objects {
 	RONIC_IB_OBJECT_DEVICE = (1U << UVERBS_ID_NS_SHIFT),
 };

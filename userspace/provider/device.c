@@ -77,34 +77,41 @@ static const struct verbs_context_ops ronic_context_ops = {
 	.query_rt_values = ronic_query_rt_values,
 };
 
-static int ronic_start_context(struct ronic_context *ctx, u64 doorbell_offset)
-{
-	static const struct verbs_context_ops *const ops[] = {
-		&ronic_context_ops, &ronic_ah_ops, &ronic_cq_ops, &ronic_mr_ops,
-		&ronic_pd_ops, &ronic_poll_ops, &ronic_post_ops, &ronic_qp_ops,
-		&ronic_srq_ops,
-	};
-
-	ctx->doorbells = mmap(NULL, RONIC_PAGE_SIZE, PROT_READ | PROT_WRITE,
-			      MAP_SHARED, ctx->vctx.context.cmd_fd,
-			      doorbell_offset);
-	if (ctx->doorbells == MAP_FAILED)
-		return errno;
-
-	ronic_qp_table_init(&ctx->qp_table);
-	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
-		verbs_set_ops(&ctx->vctx, ops[i]);
-	return 0;
-}
-
-static struct verbs_context *ronic_alloc_context(struct ibv_device *device,
-						 int cmd_fd, void *private_data)
+static int ronic_create_ucontext(struct verbs_context *vctx,
+				 struct ronic_ib_alloc_ucontext_resp *out)
 {
 	struct {
 		struct ib_uverbs_get_context_resp core;
 		struct ronic_ib_alloc_ucontext_resp drv;
 	} resp = {};
 	struct ibv_get_context cmd;
+	int err;
+
+	err = ibv_cmd_get_context(vctx, &cmd, sizeof(cmd), &resp.core, sizeof(resp));
+	*out = resp.drv;
+	return err;
+}
+
+static int ronic_query_ucontext(struct verbs_context *vctx,
+				struct ronic_ib_alloc_ucontext_resp *out)
+{
+	DECLARE_COMMAND_BUFFER_LINK(cmd, UVERBS_OBJECT_DEVICE,
+				    UVERBS_METHOD_QUERY_CONTEXT, 1, NULL);
+
+	fill_attr_out_ptr(cmd, RONIC_IB_ATTR_QUERY_CONTEXT_RESP, out);
+	return ibv_cmd_query_context(&vctx->context, cmd);
+}
+
+/* If @imported, the file has a context in the kernel already. */
+static struct verbs_context *ronic_open(struct ibv_device *device, int cmd_fd,
+					bool imported)
+{
+	static const struct verbs_context_ops *const ops[] = {
+		&ronic_context_ops, &ronic_ah_ops, &ronic_cq_ops, &ronic_mr_ops,
+		&ronic_pd_ops, &ronic_poll_ops, &ronic_post_ops, &ronic_qp_ops,
+		&ronic_srq_ops,
+	};
+	struct ronic_ib_alloc_ucontext_resp resp = {};
 	struct ronic_context *ctx;
 	int err;
 
@@ -113,15 +120,38 @@ static struct verbs_context *ronic_alloc_context(struct ibv_device *device,
 	if (!ctx)
 		return NULL;
 
-	err = ibv_cmd_get_context(&ctx->vctx, &cmd, sizeof(cmd), &resp.core,
-				  sizeof(resp));
-	if (!err)
-		err = ronic_start_context(ctx, resp.drv.doorbell_offset);
-	if (err) {
-		verbs_uninit_context(&ctx->vctx);
-		return ronic_fail(ctx, err);
+	err = imported ? ronic_query_ucontext(&ctx->vctx, &resp) :
+			 ronic_create_ucontext(&ctx->vctx, &resp);
+	if (err)
+		goto err_uninit;
+
+	ctx->doorbells = mmap(NULL, RONIC_PAGE_SIZE, PROT_READ | PROT_WRITE,
+			      MAP_SHARED, cmd_fd, resp.doorbell_offset);
+	if (ctx->doorbells == MAP_FAILED) {
+		err = errno;
+		goto err_uninit;
 	}
+
+	ronic_qp_table_init(&ctx->qp_table);
+	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
+		verbs_set_ops(&ctx->vctx, ops[i]);
 	return &ctx->vctx;
+
+err_uninit:
+	verbs_uninit_context(&ctx->vctx);
+	return ronic_fail(ctx, err);
+}
+
+static struct verbs_context *ronic_alloc_context(struct ibv_device *device,
+						 int cmd_fd, void *private_data)
+{
+	return ronic_open(device, cmd_fd, false);
+}
+
+static struct verbs_context *ronic_import_context(struct ibv_device *device,
+						  int cmd_fd)
+{
+	return ronic_open(device, cmd_fd, true);
 }
 
 static struct verbs_device *ronic_alloc_device(struct verbs_sysfs_dev *sysfs)
@@ -146,6 +176,7 @@ static const struct verbs_device_ops ronic_device_ops = {
 	.match_max_abi_version = RONIC_UVERBS_ABI_VERSION,
 	.match_table = ronic_ids,
 	.alloc_context = ronic_alloc_context,
+	.import_context = ronic_import_context,
 	.alloc_device = ronic_alloc_device,
 	.uninit_device = ronic_free_device,
 };

@@ -39,6 +39,23 @@ static int ronic_dereg_mr(struct verbs_mr *mr)
 	return err;
 }
 
+static struct ibv_mr *ronic_import_mr(struct ibv_pd *pd, u32 handle)
+{
+	struct verbs_mr *mr = calloc(1, sizeof(*mr));
+	int err;
+
+	if (!mr)
+		return NULL;
+
+	err = ibv_cmd_query_mr(pd, mr, handle);
+	return err ? ronic_fail(mr, err) : &mr->ibv_mr;
+}
+
+static void ronic_unimport_mr(struct ibv_mr *mr)
+{
+	free(verbs_get_mr(mr));
+}
+
 static struct ibv_mw *ronic_alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
 {
 	struct ibv_mw *mw = calloc(1, sizeof(*mw));
@@ -67,6 +84,8 @@ const struct verbs_context_ops ronic_mr_ops = {
 	.alloc_mw = ronic_alloc_mw,
 	.dealloc_mw = ronic_dealloc_mw,
 	.dereg_mr = ronic_dereg_mr,
+	.import_mr = ronic_import_mr,
 	.reg_mr = ronic_reg_mr,
 	.rereg_mr = ronic_rereg_mr,
+	.unimport_mr = ronic_unimport_mr,
 };

@@ -76,6 +76,26 @@ static int ronic_dealloc_pd(struct ibv_pd *ibpd)
 	return 0;
 }
 
+/* The kernel checks the handle whenever it is used. */
+static struct ibv_pd *ronic_import_pd(struct ibv_context *context, u32 handle)
+{
+	struct ronic_pd *pd = calloc(1, sizeof(*pd));
+
+	if (!pd)
+		return NULL;
+
+	pd->ibpd = (struct ibv_pd){ .context = context, .handle = handle };
+	return &pd->ibpd;
+}
+
+static void ronic_unimport_pd(struct ibv_pd *pd)
+{
+	if (to_rpd(pd)->parent.pd)
+		ronic_dealloc_pd(pd);
+	else
+		free(to_rpd(pd));
+}
+
 static struct ibv_td *ronic_alloc_td(struct ibv_context *context,
 				     struct ibv_td_init_attr *attr)
 {
@@ -109,4 +129,6 @@ const struct verbs_context_ops ronic_pd_ops = {
 	.alloc_td = ronic_alloc_td,
 	.dealloc_pd = ronic_dealloc_pd,
 	.dealloc_td = ronic_dealloc_td,
+	.import_pd = ronic_import_pd,
+	.unimport_pd = ronic_unimport_pd,
 };
