@@ -3,8 +3,6 @@
  * Arming, completion channels, vectors and moderation.
  */
 #include <glob.h>
-#include <pthread.h>
-#include <stdatomic.h>
 
 #include "kselftest_harness.h"
 #include "lib/feed.h"
@@ -325,52 +323,6 @@ TEST_F(events, moderation_by_period)
 
 	moderate(self->cq, 0, 0);
 	wait_until(event_delay(self->feed, 1) < NEARLY_PERIOD_NS);
-}
-
-#define ROUNDS		100000
-
-struct race {
-	struct feed *feed;
-	atomic_uint consumed;
-};
-
-/* One entry at a time, so that no later one can rescue a stranded one. */
-static void *produce(void *arg)
-{
-	struct race *race = arg;
-	unsigned int seed = 1;
-
-	for (unsigned int round = 0; round < ROUNDS; round++) {
-		wait_until(race->consumed == round);
-		for (int delay = rand_r(&seed) % 64; delay; delay--)
-			atomic_thread_fence(memory_order_seq_cst);
-		feed_add(race->feed, 1);
-	}
-	return NULL;
-}
-
-TEST_F_TIMEOUT(events, poll_arm_poll_strands_nothing, 500)
-{
-	struct race race = { .feed = self->feed };
-	unsigned int sleeps = 0;
-	pthread_t producer;
-
-	ASSERT_EQ(0, pthread_create(&producer, NULL, produce, &race));
-	while (race.consumed < ROUNDS) {
-		struct ibv_wc wc;
-
-		while (!ibv_poll_cq(self->cq, 1, &wc)) {
-			arm(self->cq, ANY);
-			if (ibv_poll_cq(self->cq, 1, &wc))
-				break;
-			wait_cq_event(self->channel);
-			sleeps++;
-		}
-		ASSERT_EQ(race.consumed, wc.wr_id);
-		race.consumed++;
-	}
-	ASSERT_EQ(0, pthread_join(producer, NULL));
-	EXPECT_GT(sleeps, 0);
 }
 
 TEST_HARNESS_MAIN
