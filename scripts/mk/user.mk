@@ -35,7 +35,7 @@ $(O)/user/libsettings.a: $(O)/user/qemu-device/nic/settings.o
 tool_inputs = $(call inputs,user,userspace/tools/$*) $(O)/user/libsettings.a
 
 $(STATIC_TOOLS:%=build/%): build/%: $$(tool_inputs)
-	$(call link,$(GLIB_LIBS) $(STATIC))
+	$(call link,-ljansson $(GLIB_LIBS) $(STATIC))
 
 build/ronic-vm: $(O)/user/userspace/tools/ronic-init/protocol.o
 $(GUEST)/bin/ronic-bench: $(O)/user/userspace/examples/lib/rc.o
