@@ -82,6 +82,7 @@ struct nic {
 
 /* A new context and PD on ronic0, ronic1... */
 struct nic *nic_open(int index);
+struct nic *nic_open_name(const char *name);
 void nic_close(struct nic *nic);
 union ibv_gid nic_gid(const struct nic *nic);
 char *nic_netdev(const struct nic *nic);

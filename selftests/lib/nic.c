@@ -43,23 +43,30 @@ static void __attribute__((__destructor__)) program_end(void)
 	settings_restore();
 }
 
-struct nic *nic_open(int index)
+struct nic *nic_open_name(const char *name)
 {
 	struct ibv_device **list = must(ibv_get_device_list(NULL));
 	struct nic *nic = must(calloc(1, sizeof(*nic)));
 	struct ibv_device **device = list;
 
-	nic->name = format("ronic%d", index);
+	nic->name = format("%s", name);
 	while (*device && strcmp(ibv_get_device_name(*device), nic->name))
 		device++;
 	if (!*device)
-		fail("there is no %s; boot with --nics %d", nic->name,
-		     index + 1);
+		fail("there is no %s; boot with more --nics", name);
 	nic->ctx = must(ibv_open_device(*device));
 	nic->pd = must(ibv_alloc_pd(nic->ctx));
 	nic->gid_index = GID_IPV4;
 	ibv_free_device_list(list);
 	return nic;
+}
+
+struct nic *nic_open(int index)
+{
+	char name[IBV_SYSFS_NAME_MAX];
+
+	snprintf(name, sizeof(name), "ronic%d", index);
+	return nic_open_name(name);
 }
 
 void nic_close(struct nic *nic)
@@ -224,7 +231,7 @@ struct ibv_cq *wait_cq_event(struct ibv_comp_channel *channel)
  */
 static struct nic *reopen(const struct nic *nic)
 {
-	return nic_open(atoi(nic->name + strlen("ronic")));
+	return nic_open_name(nic->name);
 }
 
 static struct end *flushing_end(const struct nic *nic, struct ibv_cq *cq)
