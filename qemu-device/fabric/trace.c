@@ -32,6 +32,7 @@ static const u8 cargo_codes[RONIC_NUM_CARGO_KINDS] = {
 	[RONIC_CARGO_WQE]		= RONIC_TRACE_WQE,
 	[RONIC_CARGO_INDEX]		= RONIC_TRACE_INDEX,
 	[RONIC_CARGO_SEND_SOURCE]	= RONIC_TRACE_SEND_SOURCE,
+	[RONIC_CARGO_RECEIVE_WQE]	= RONIC_TRACE_RECEIVE_WQE,
 };
 
 /* After a failure nothing more is written, so the file stays cut off. */

@@ -11,6 +11,9 @@
 #define RONIC_TRACE_MAGIC	"RONICTLP"
 #define RONIC_TRACE_VERSION	1
 
+/* The "operation" of the first request of a send queue. */
+#define RONIC_TRACE_FIRST_REQUEST	0xffffffc0U
+
 struct ronic_trace_header {
 	char magic[8];
 	uint32_t version;
@@ -45,6 +48,7 @@ enum ronic_trace_cargo {
 	RONIC_TRACE_WQE,
 	RONIC_TRACE_INDEX,
 	RONIC_TRACE_SEND_SOURCE,
+	RONIC_TRACE_RECEIVE_WQE,
 };
 
 enum ronic_trace_attribute {

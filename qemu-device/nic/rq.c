@@ -50,7 +50,7 @@ static bool fetch(struct ronic_qp *qp, struct ronic_rq *rq)
 {
 	struct ronic_recv *recv = qp->recv;
 	struct ronic_cargo cargo = {
-		.kind = RONIC_CARGO_WQE,
+		.kind = RONIC_CARGO_RECEIVE_WQE,
 		.queue = ronic_qpn(qp),
 		.operation = rq->consumer,
 	};

@@ -14,16 +14,19 @@ static char *tool, *path;
 
 static void expect_of(const char *command, int want, const char *pattern)
 {
-	const char *const argv[] = { tool, command, path, NULL };
+	g_autofree char *words = g_strdelimit(g_strdup(command), " ", '\n');
+	g_autofree char *all = g_strjoin("\n", tool, words, path, NULL);
+	char **argv = g_strsplit(all, "\n", -1);
 	char *out, *err;
 	int status;
 
-	g_assert_true(g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL,
+	g_assert_true(g_spawn_sync(NULL, argv, NULL, 0, NULL, NULL,
 				   &out, &err, &status, NULL));
 	if (!WIFEXITED(status) || WEXITSTATUS(status) != want ||
 	    !g_regex_match_simple(pattern, want == 2 ? err : out, G_REGEX_DOTALL, 0))
 		g_error("expected status %d and /%s/, got %#x and:\n%s%s", want,
 			pattern, status, out, err);
+	g_strfreev(argv);
 	g_free(out);
 	g_free(err);
 }
@@ -118,6 +121,52 @@ static void test_dump(void)
 		  " +1 +100 +107 01:00.0 write +frame +0x200 +4 RO +RO +- +0 +0 +16 stalled\n"
 		  " +2 +100 +107 01:00.0 write +msi-x +0x3 +4 - +- +- +0 +0 +0 blocked\n"
 		  " +3 +110 +110 01:00.0 cpl +control +0 +0 - +- +- +0 +0 +0 -\n$");
+}
+
+/* A request's fetch, a stalled write, one that passes it, and a CQE that waits. */
+static void record_a_pass(void)
+{
+	struct ronic_cargo fetch = { RONIC_CARGO_WQE, .queue = 5, .operation = 0xffffffc1 };
+	struct rig_port *p = rig.ports;
+	u8 wqe[64];
+
+	fabric_rig_init(&rig, "hold-relaxed=0 stall-every=100 stall-time=7us");
+	g_assert_true(ronic_port_trace(p->port, path, NULL));
+	fabric_rig_fill(p, RONIC_CARGO_PAYLOAD, true, 0x1000, 90, 1);
+	ronic_port_read(p->port, 0, wqe, sizeof(wqe), &fetch);
+	fabric_rig_fill(p, RONIC_CARGO_PAYLOAD, true, 0x2000, 20, 1);
+	fabric_rig_fill(p, RONIC_CARGO_PAYLOAD, true, 0x3000, 8, 1);
+	fabric_rig_fill(p, RONIC_CARGO_CQE, false, 0x4000, 64, 1);
+	fabric_rig_wait(&rig, 10000);
+	fabric_rig_destroy(&rig);
+}
+
+static void test_show(void)
+{
+	record_a_pass();
+	expect_of("show --qp 5 --request 2 --before 0", 0, "LEN\n"
+		  "> +1 +1  01:00.0 read +wqe +5 +0 +64\n"
+		  " +2 +3  01:00.0 relaxed payload +0 +0 +20  stalled for 7.0 us\n"
+		  " +3 +2  01:00.0 relaxed payload +0 +0 +8  passed 2\n"
+		  " +4 +4  01:00.0 strict +cqe +0 +0 +64  blocked for 7.0 us\n$");
+	expect_of("show --before 1 --after 0", 0, "LEN\n +1 [^\n]*\n> +2 [^\n]*\n$");
+	expect_of("show --tlp 0x4", 0, "\n> +4 ");
+	expect_of("show --qp 5", 2, "no such request");
+	expect_of("show --request 1", 2, "needs --qp");
+	expect_of("show --after 10001", 2, "--after: .*10000");
+	expect_of("check --tlp 1", 2, "only show and export");
+}
+
+static void test_export(void)
+{
+	record_a_pass();
+	expect_of("export", 0, "^\\[\n{.ph.:.M.,.*}\n]\n$");
+	expect_of("export", 0, "ph.:.i.,.name.:.wqe.");
+	expect_of("export", 0, "ph.:.b.,.name.:.cqe.,.cat.:.strict.,.ts.:0.0,");
+	expect_of("export", 0, "ph.:.e.,.name.:.cqe.,.cat.:.strict.,.ts.:7.0,");
+	/* The stalled write is second on the left and third on the right. */
+	expect_of("export --svg", 0, "'relaxed waited'.*M290 94 C[0-9 ]* 490 116'");
+	expect_of("export --svg", 0, "^<svg .*M290 116 C[0-9 ]* 490 94'.*</svg>\n$");
 }
 
 static void test_unwritable(void)
@@ -285,6 +334,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/trace/clean", test_clean);
 	g_test_add_func("/trace/faults", test_faults);
 	g_test_add_func("/trace/dump", test_dump);
+	g_test_add_func("/trace/show", test_show);
+	g_test_add_func("/trace/export", test_export);
 	g_test_add_func("/trace/unwritable", test_unwritable);
 	g_test_add_func("/trace/one-file-each", test_one_file_each);
 	g_test_add_func("/trace/rules", test_rules);

@@ -96,7 +96,7 @@ check "a foreign file is refused" ended 2 'not a ronic trace'
 trace check .
 check "a directory is refused" ended 2 'Is a directory'
 trace verify "$FILE"
-check "an unknown command is refused" ended 2 'check and dump'
+check "an unknown command is refused" ended 2 'check, dump, show and export'
 
 record send --fabric axi --ido --max-payload 512
 check "axi: the guest runs" ended 0

@@ -24,6 +24,7 @@ static const char *const cargoes[] = {
 	[RONIC_TRACE_WQE]		= "wqe",
 	[RONIC_TRACE_INDEX]		= "index",
 	[RONIC_TRACE_SEND_SOURCE]	= "send-source",
+	[RONIC_TRACE_RECEIVE_WQE]	= "receive-wqe",
 };
 
 static const char *const attributes[] = {
@@ -33,7 +34,33 @@ static const char *const attributes[] = {
 	[RONIC_TRACE_RO | RONIC_TRACE_IDO]	= "RO+IDO",
 };
 
-static const char *note(const struct tlp *tlp)
+const char *type_name(const struct tlp *tlp)
+{
+	return types[tlp->r.type];
+}
+
+const char *cargo_name(const struct tlp *tlp)
+{
+	return cargoes[tlp->r.cargo];
+}
+
+const char *requester_name(const struct tlp *tlp)
+{
+	static char name[8];
+	unsigned int id = tlp->r.requester;
+
+	snprintf(name, sizeof(name), "%02x:%02x.%x", id >> 8, id >> 3 & 0x1f, id & 7);
+	return name;
+}
+
+const char *ordering_name(const struct tlp *tlp)
+{
+	if (tlp->r.type != RONIC_TRACE_WRITE)
+		return type_name(tlp);
+	return tlp->r.arrived & RONIC_TRACE_RO ? "relaxed" : "strict";
+}
+
+const char *note(const struct tlp *tlp)
 {
 	if (tlp->fate == FATE_CANCELLED)
 		return "cancelled";
@@ -66,9 +93,8 @@ void print_tlp(const struct tlp *tlp)
 	if (r->flags & RONIC_TRACE_AXI && r->type == RONIC_TRACE_WRITE)
 		snprintf(id, sizeof(id), "%u", r->axi_id);
 	printf("%9" PRIu64 " %12" PRIu64 " %12s ", r->number, r->time, landed);
-	printf("%02x:%02x.%x %-6s %-13s %#14" PRIx64 " %4u ", r->requester >> 8,
-	       r->requester >> 3 & 0x1f, r->requester & 7, types[r->type],
-	       cargoes[r->cargo], r->address, r->length);
+	printf("%s %-6s %-13s %#14" PRIx64 " %4u ", requester_name(tlp),
+	       type_name(tlp), cargo_name(tlp), r->address, r->length);
 	printf("%-6s %-7s %2s %6u %10u %8u %s\n", attributes[r->sent],
 	       attributes[r->arrived], id, r->queue, r->operation, r->offset,
 	       note(tlp));

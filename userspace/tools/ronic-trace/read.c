@@ -116,7 +116,7 @@ static bool well_formed(const struct ronic_trace_record *r)
 
 	return r->type <= RONIC_TRACE_COMPLETION &&
 	       (r->type == RONIC_TRACE_WRITE || r->event == RONIC_TRACE_DIRECT) &&
-	       r->cargo <= RONIC_TRACE_SEND_SOURCE &&
+	       r->cargo <= RONIC_TRACE_RECEIVE_WQE &&
 	       r->flags < 2 * RONIC_TRACE_STALLED &&
 	       !(attributes & ~(RONIC_TRACE_RO | RONIC_TRACE_IDO)) &&
 	       r->limit >= 128 && r->limit <= 4096 && !(r->limit & (r->limit - 1)) &&

@@ -48,11 +48,43 @@ bool reader_run(struct reader *reader, const struct visitor *visitor, void *arg,
 		GError **err);
 
 /* print.c */
+const char *type_name(const struct tlp *tlp);
+const char *cargo_name(const struct tlp *tlp);
+const char *requester_name(const struct tlp *tlp);	/* until the next call */
+const char *ordering_name(const struct tlp *tlp);
+const char *note(const struct tlp *tlp);
 void print_heading(void);
 void print_tlp(const struct tlp *tlp);
+
+/* window.c: the TLPs around a chosen one */
+#define MAX_WINDOW	10000
+#define MAX_PASSED	3
+
+/* What the options chose; -1 where they are silent. */
+extern struct choice {
+	gint64 qp, request, tlp, before, after;
+	gboolean svg;
+} choice;
+
+struct sighting {
+	struct tlp tlp;
+	bool chosen;
+	uint64_t rank;		/* in the order of landing */
+	uint64_t passed[MAX_PASSED];
+	unsigned int num_passed;	/* one more if there were others */
+};
+
+bool window_is_chosen(void);
+/* The sightings in the order of issue, even if the trace then fails to end. */
+GPtrArray *read_window(struct reader *reader, bool reads, GError **err);
+
+/* svg.c */
+void draw_window(const GPtrArray *window);
 
 /* The commands. Each sets @err if, and only if, it returns STATUS_TROUBLE. */
 enum status check(struct reader *reader, GError **err);
 enum status dump(struct reader *reader, GError **err);
+enum status show(struct reader *reader, GError **err);
+enum status export(struct reader *reader, GError **err);
 
 #endif /* RONIC_TRACE_TOOL_H */

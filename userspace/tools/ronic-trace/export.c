@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+/*
+ * TLPs as Trace Event JSON, written an event at a time.
+ */
+#include <jansson.h>
+
+#include "ronic-trace.h"
+
+/* A NIC is a process, with these threads. */
+enum track { TRACK_RELAXED = 1, TRACK_STRICT, TRACK_READS };
+
+static void emit(json_t *event)
+{
+	static const char *separator = "";
+
+	fputs(separator, stdout);
+	json_dumpf(event, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+	json_decref(event);
+	separator = ",\n";
+}
+
+static void name(const char *what, int pid, int tid, const char *text)
+{
+	emit(json_pack("{ss,ss,si,si,s{ss}}", "ph", "M", "name", what, "pid", pid,
+		       "tid", tid, "args", "name", text));
+}
+
+/* Viewers take process 0 for the idle task. */
+static int process_of(const struct tlp *tlp)
+{
+	static bool named[UINT16_MAX + 1];
+	int pid = tlp->r.requester + 1;
+
+	if (!named[tlp->r.requester]) {
+		named[tlp->r.requester] = true;
+		name("process_name", pid, 0, requester_name(tlp));
+		name("thread_name", pid, TRACK_RELAXED, "relaxed writes");
+		name("thread_name", pid, TRACK_STRICT, "strict writes");
+		name("thread_name", pid, TRACK_READS, "reads and atomics");
+	}
+	return pid;
+}
+
+static json_t *event_of(const struct tlp *tlp, const char *phase, uint64_t time)
+{
+	const struct ronic_trace_record *r = &tlp->r;
+	enum track track = r->type != RONIC_TRACE_WRITE ? TRACK_READS :
+			   r->arrived & RONIC_TRACE_RO ? TRACK_RELAXED : TRACK_STRICT;
+	json_t *event = json_pack("{ss,ss,ss,sf,si,si}", "ph", phase,
+				  "name", cargo_name(tlp), "cat", ordering_name(tlp),
+				  "ts", time / 1e3, "pid", process_of(tlp), "tid", track);
+
+	if (*phase != 'i')
+		json_object_set_new(event, "id", json_integer(r->number));
+	if (*phase != 'e')
+		json_object_set_new(event, "args",
+				    json_pack("{sI,so,si,sI,sI,sI,ss}",
+					      "tlp", (json_int_t)r->number,
+					      "address", json_sprintf("%#" PRIx64, r->address),
+					      "length", r->length,
+					      "queue", (json_int_t)r->queue,
+					      "operation", (json_int_t)r->operation,
+					      "offset", (json_int_t)r->offset,
+					      "note", note(tlp)));
+	return event;
+}
+
+/* Waits overlap without nesting, which only asynchronous slices can. */
+static void export_tlp(struct tlp *tlp, void *unused)
+{
+	if (tlp->r.event == RONIC_TRACE_DIRECT) {
+		emit(event_of(tlp, "i", tlp->r.time));
+		return;
+	}
+	emit(event_of(tlp, "b", tlp->r.time));
+	if (tlp->fate == FATE_LANDED || tlp->fate == FATE_CANCELLED)
+		emit(event_of(tlp, "e", tlp->ended));
+}
+
+enum status export(struct reader *reader, GError **err)
+{
+	static const struct visitor visitor = { .retire = export_tlp };
+	GPtrArray *window = NULL;
+
+	if (choice.svg || window_is_chosen())
+		window = read_window(reader, !choice.svg, err);
+
+	if (choice.svg && window->len) {
+		draw_window(window);
+	} else if (!window || window->len) {
+		puts("[");
+		if (!window)
+			reader_run(reader, &visitor, NULL, err);
+		for (guint i = 0; window && i < window->len; i++)
+			export_tlp(&((struct sighting *)window->pdata[i])->tlp, NULL);
+		puts("\n]");
+	}
+	g_clear_pointer(&window, g_ptr_array_unref);
+	return *err ? STATUS_TROUBLE : STATUS_CLEAN;
+}
