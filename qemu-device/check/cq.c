@@ -9,9 +9,9 @@
 #include "nic/qp.h"
 
 #define NAMED_QUEUES	6
-/* How long entries may wait in an armed CQ; at the end of the run, less. */
+/* How long entries may wait in an armed CQ; if it or the run ends, less. */
 #define PATIENCE	(2000 * RONIC_MS)
-#define LAST_PATIENCE	(100 * RONIC_MS)
+#define LAST_PATIENCE	(500 * RONIC_MS)
 
 static struct ronic_report *report(struct ronic_cq *cq)
 {

@@ -62,9 +62,9 @@ static void report(struct ronic_nic *nic, const struct ronic_span *span,
 	char object[32], request[64];
 
 	ronic_blame(nic, RONIC_CAUSE_RELAXED_OVERLAP,
-		    "%u bytes at %#llx were written through QP %u and again through QP %u, both relaxed and with nothing to order them, so the older data may win",
+		    "%u bytes at %#llx were written twice, both times relaxed and with nothing to order the two, so the older data (through QP %u) may win",
 		    (u32)(end - start), (unsigned long long)(mr->iova + start),
-		    old->queue, new->queue);
+		    old->queue);
 	snprintf(object, sizeof(object), "MR %#x", mr->key);
 	snprintf(request, sizeof(request), "%s, on QP %u", new->read ?
 		 "an RDMA_READ" : "an incoming SEND or RDMA_WRITE", new->queue);

@@ -151,7 +151,7 @@ struct ronic_report *ronic_report(struct ronic_nic *nic, u32 context,
 	}
 	/* Notes must not crowd out the hazards. */
 	if (all->reports->len >= MAX_REPORTS >> ronic_cause_is_note(blame->cause)) {
-		all->left_out++;
+		all->left_out += !ronic_cause_is_note(blame->cause);
 		return NULL;
 	}
 

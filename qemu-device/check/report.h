@@ -26,7 +26,7 @@ struct ronic_reports {
 	char *path;
 	GPtrArray *reports;
 	GPtrArray *nics;
-	u64 left_out;
+	u64 left_out;		/* hazards that found no room */
 	bool failed;
 };
 

@@ -116,8 +116,8 @@ void ronic_check_sent(struct ronic_qp *qp, const struct ronic_wqe *wqe)
 			return;
 		g_array_remove_index(sums, i);
 		ronic_blame(qp->nic, RONIC_CAUSE_SEND_BUFFER_CHANGED,
-			    "its %u bytes at %#llx changed after the post, and before the NIC read them",
-			    wqe->length, (unsigned long long)le64toh(wqe->sge[0].addr));
+			    "its data (address %#llx, length %u) changed after the post, before the NIC was done with it",
+			    (unsigned long long)le64toh(wqe->sge[0].addr), wqe->length);
 		ronic_check_send(qp, wqe, 0);
 		return;
 	}

@@ -276,6 +276,9 @@ enum ronic_cmd_status ronic_cmd_destroy_cq(struct ronic_call *call)
 		return RONIC_CMD_NOT_FOUND;
 	if (!LIST_EMPTY(&cq->users))
 		return RONIC_CMD_BUSY;
+	/* Its process may have been killed for hanging. */
+	if (call->nic->check)
+		ronic_check_cq_at_end(cq);
 	ronic_table_remove(&call->nic->cqs, cq->context, call->id);
 	ronic_cq_free(cq);
 	return RONIC_CMD_OK;

@@ -101,7 +101,21 @@ static void test_missed_wakeup(struct bench *t, const void *unused)
 	rig_run(t->rig, LONG_ENOUGH);
 	rig_doorbell(t->rig, RIG_CONTEXT, RONIC_DB_ARM_CQ, t->cq.id, RONIC_ARM_ANY);
 	rig_wait(&t->cq);
+	rig_run(t->rig, 5 * LONG_ENOUGH);
 	EXPECT(t, "cause=missed-wakeup", "still holds 1 ");
+}
+
+/* As when a time-out kills the program. */
+static void test_missed_wakeup_until_killed(struct bench *t, const void *unused)
+{
+	post_writes(t, 2);
+	rig_run(t->rig, LONG_ENOUGH);
+	rig_doorbell(t->rig, RIG_CONTEXT, RONIC_DB_ARM_CQ, t->cq.id, RONIC_ARM_ANY);
+	rig_run(t->rig, 6 * LONG_ENOUGH);
+	rig_do(t->rig, DESTROY_QP, .id = t->a.id);
+	rig_do(t->rig, DESTROY_QP, .id = t->b.id);
+	rig_do(t->rig, DESTROY_CQ, .id = t->cq.id);
+	EXPECT(t, "cause=missed-wakeup", "still holds 2 ");
 }
 
 static void test_buffer_changed(struct bench *t, const void *unused)
@@ -266,6 +280,7 @@ int main(int argc, char **argv)
 	ADD(rounding);
 	ADD(overflow);
 	ADD(missed_wakeup);
+	ADD(missed_wakeup_until_killed);
 	ADD(buffer_changed);
 	ADD(fenced_read_fills_buffer);
 	ADD(overlap);
