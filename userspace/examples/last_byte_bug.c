@@ -12,12 +12,9 @@
 
 int main(int argc, char **argv)
 {
-	struct mailbox box;
-	uint8_t *last;
+	struct pair box = mailbox_open(argc, argv);
+	uint8_t *last = &box.receiver.buffer[MESSAGE_SIZE - 1];
 	int stale = 0;
-
-	mailbox_open(&box, argc, argv);
-	last = &box.receiver.buffer[MESSAGE_SIZE - 1];
 
 	for (int round = 1; round <= ROUNDS; round++) {
 		uint8_t stamp = round;

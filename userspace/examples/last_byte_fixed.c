@@ -7,24 +7,15 @@
  *
  *	ronic-vm --profile hostile -- last_byte_fixed
  */
-#include <err.h>
-
 #include "lib/mailbox.h"
 
 int main(int argc, char **argv)
 {
-	struct mailbox box;
+	struct pair box = mailbox_open(argc, argv);
 	int stale = 0;
 
-	mailbox_open(&box, argc, argv);
-
 	for (int round = 1; round <= ROUNDS; round++) {
-		struct ibv_recv_wr empty = {}, *bad;
-
-		/* An immediate uses up a receive, but needs no buffer. */
-		if (ibv_post_recv(box.receiver.qp, &empty, &bad))
-			errx(EXIT_TROUBLE, "ibv_post_recv failed");
-
+		pair_expect(&box);
 		mailbox_send(&box, IBV_WR_RDMA_WRITE_WITH_IMM, round);
 
 		rc_wait(box.receiver.cq);

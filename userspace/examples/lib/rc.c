@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #include "rc.h"
 
 #define PORT		1
 #define GID_INDEX	1	/* the IPv4 address */
+#define PATIENCE_S	5
 
 /* For the verbs that return an errno. */
 static void check(int error, const char *verb)
@@ -48,6 +50,16 @@ struct ibv_cq *rc_create_cq(struct ibv_pd *pd, int depth)
 		    "ibv_create_cq");
 }
 
+struct ibv_cq *rc_create_event_cq(struct ibv_pd *pd, int depth)
+{
+	struct ibv_comp_channel *channel;
+
+	channel = made(ibv_create_comp_channel(pd->context),
+		       "ibv_create_comp_channel");
+	return made(ibv_create_cq(pd->context, depth, NULL, channel, 0),
+		    "ibv_create_cq");
+}
+
 struct ibv_mr *rc_create_buffer(struct ibv_pd *pd, size_t size, int access)
 {
 	void *buffer = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -59,15 +71,16 @@ struct ibv_mr *rc_create_buffer(struct ibv_pd *pd, size_t size, int access)
 	return made(ibv_reg_mr(pd, buffer, size, access), "ibv_reg_mr");
 }
 
-struct ibv_qp *rc_create_qp(struct ibv_pd *pd, struct ibv_cq *cq, int depth)
+struct ibv_qp *rc_create_qp(struct ibv_pd *pd, struct ibv_cq *cq, int sends,
+			    int receives)
 {
 	struct ibv_qp_init_attr attr = {
 		.qp_type = IBV_QPT_RC,
 		.send_cq = cq,
 		.recv_cq = cq,
 		.cap = {
-			.max_send_wr = depth,
-			.max_recv_wr = depth,
+			.max_send_wr = sends,
+			.max_recv_wr = receives,
 			.max_send_sge = 1,
 			.max_recv_sge = 1,
 		},
@@ -127,17 +140,39 @@ void rc_post(struct ibv_qp *qp, struct ibv_send_wr *wr)
 	check(ibv_post_send(qp, wr, &bad), "ibv_post_send");
 }
 
-void rc_wait(struct ibv_cq *cq)
+bool rc_poll(struct ibv_cq *cq)
 {
 	struct ibv_wc wc;
-	int n;
-
-	do {
-		n = ibv_poll_cq(cq, 1, &wc);
-	} while (!n);
+	int n = ibv_poll_cq(cq, 1, &wc);
 
 	if (n < 0)
 		errx(EXIT_TROUBLE, "ibv_poll_cq failed");
-	if (wc.status != IBV_WC_SUCCESS)
+	if (n && wc.status != IBV_WC_SUCCESS)
 		errx(EXIT_TROUBLE, "completion: %s", ibv_wc_status_str(wc.status));
+	return n;
+}
+
+void rc_wait(struct ibv_cq *cq)
+{
+	time_t deadline = 0;
+
+	while (!rc_poll(cq)) {
+		deadline = deadline ?: time(NULL) + PATIENCE_S;
+		if (time(NULL) > deadline)
+			errx(EXIT_TROUBLE, "no completion came in %d s", PATIENCE_S);
+	}
+}
+
+void rc_arm(struct ibv_cq *cq)
+{
+	check(ibv_req_notify_cq(cq, 0), "ibv_req_notify_cq");
+}
+
+void rc_sleep(struct ibv_cq *cq)
+{
+	void *context;
+
+	if (ibv_get_cq_event(cq->channel, &cq, &context))
+		err(EXIT_TROUBLE, "ibv_get_cq_event");
+	ibv_ack_cq_events(cq, 1);
 }

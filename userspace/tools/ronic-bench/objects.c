@@ -11,7 +11,7 @@
 
 static struct ibv_qp *make_qp(struct ibv_pd *pd, struct ibv_cq *cq)
 {
-	struct ibv_qp *qp = rc_create_qp(pd, cq, BATCH);
+	struct ibv_qp *qp = rc_create_qp(pd, cq, BATCH, BATCH);
 
 	rc_connect(qp, qp);
 	return qp;
