@@ -37,7 +37,8 @@ tool_inputs = $(call inputs,user,userspace/tools/$*) $(O)/user/libsettings.a
 $(STATIC_TOOLS:%=build/%): build/%: $$(tool_inputs)
 	$(call link,-ljansson $(GLIB_LIBS) $(STATIC))
 
-build/ronic-vm: $(O)/user/userspace/tools/ronic-init/protocol.o
+build/ronic-vm: $(O)/user/userspace/tools/ronic-init/protocol.o \
+	$(O)/user/qemu-device/check/cause.o
 $(GUEST)/bin/ronic-bench: $(O)/user/userspace/examples/lib/rc.o
 
 $(GUEST_TOOLS:%=$(GUEST)/bin/%): $(GUEST)/bin/%: $$(tool_inputs)

@@ -313,7 +313,12 @@ bool job_serve(int channel, const struct plan *plan, bool remote)
 			return false;
 		}
 		if (msg.hdr.type == MSG_STOP)
-			return true;
+			break;
 		obey(&job, &msg);
 	}
+
+	for (int i = 0; i < NR_STREAMS; i++)
+		close_stream(&job, i);
+	close(children);
+	return true;
 }

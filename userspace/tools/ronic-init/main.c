@@ -5,6 +5,8 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,6 +106,47 @@ static void stop(void)
 	tell(MSG_STOPPED, &taint, sizeof(taint));
 }
 
+/*
+ * This also restarts the counts behind injected faults, so those begin with the
+ * command. A NIC that takes no control from the guest has no such file.
+ */
+static void set_seed(uint64_t seed)
+{
+	glob_t files;
+
+	if (glob("/sys/kernel/debug/ronic/*/settings/seed", 0, NULL, &files))
+		return;
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		write_file(files.gl_pathv[i], "%" PRIu64, seed);
+	globfree(&files);
+}
+
+static void run_command(const struct plan *plan)
+{
+	set_seed(plan->config.seed);
+	if (plan->config.size > 1)
+		start_rsh_server(plan);
+	tell(MSG_READY, NULL, 0);
+
+	if (!job_serve(launcher, plan, false))
+		die("the launcher hung up");
+	stop();
+}
+
+static uint64_t await_next_seed(void)
+{
+	static struct msg msg;
+	uint64_t seed;
+
+	do {
+		if (!msg_recv(launcher, &msg))
+			die("the launcher hung up");
+	} while (msg.hdr.type != MSG_AGAIN);
+
+	memcpy(&seed, msg.data, sizeof(seed));
+	return seed;
+}
+
 static void __noreturn init_main(void)
 {
 	struct plan plan = {};
@@ -117,15 +160,11 @@ static void __noreturn init_main(void)
 	set_up_system(&plan);
 	set_up_network(&plan);
 	mount_shares(&plan);
-	if (plan.config.size > 1)
-		start_rsh_server(&plan);
-	tell(MSG_READY, NULL, 0);
 
-	if (!job_serve(launcher, &plan, false))
-		die("the launcher hung up");
-	stop();
-	for (;;)
-		pause();
+	for (;;) {
+		run_command(&plan);
+		plan.config.seed = await_next_seed();
+	}
 }
 
 int main(int argc, char **argv)

@@ -12,6 +12,7 @@
  *	MSG_EXIT	->
  *			<-	MSG_STOP, once every command has ended
  *	MSG_STOPPED	->
+ *			<-	MSG_AGAIN, to go on from MSG_READY
  *
  * Only one MSG_STDIN is ever unanswered, so input that the command does not
  * read never keeps a signal from reaching it.
@@ -37,6 +38,7 @@ enum msg_type {
 	MSG_RESIZE,		/* struct winsize */
 	MSG_CLOSE,		/* int: nobody reads this descriptor any more */
 	MSG_STOP,
+	MSG_AGAIN,		/* uint64_t: the next seed */
 
 	/* From the guest */
 	MSG_HELLO,
@@ -58,6 +60,7 @@ enum guest_flag {
 
 struct guest_config {
 	int64_t time_us;	/* what to set the clock to */
+	uint64_t seed;
 	uint32_t flags;
 	uint32_t rank;
 	uint32_t size;

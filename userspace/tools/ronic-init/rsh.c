@@ -59,6 +59,8 @@ void start_rsh_server(const struct plan *plan)
 	int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	pid_t pid;
 
+	/* Each run of a sweep has a new server. */
+	setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
 	if (bind(listener, (struct sockaddr *)&any, sizeof(any)) ||
 	    listen(listener, SOMAXCONN))
 		die("cannot listen for other guests: %m");

@@ -29,6 +29,7 @@ void die(const char *fmt, ...)
 	va_list ap;
 
 	terminal_release();
+	check_clean_up();
 	va_start(ap, fmt);
 	vsay(fmt, ap);
 	va_end(ap);
@@ -77,15 +78,20 @@ void make_socket_pair(int ends[2])
 		die("cannot make a socket: %s", g_strerror(errno));
 }
 
-static void print_qemu(unsigned int rank, const char *layer)
+/* One line that a shell splits into these words again. */
+char *shell_command(char **argv)
 {
 	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
 				    "+,-./:=_";
-	char **argv = qemu_command(rank, layer);
+	GString *line = g_string_new(NULL);
 
-	for (char **arg = argv; *arg; arg++)
-		printf("%s%c", (*arg)[strspn(*arg, plain)] ?
-		       g_shell_quote(*arg) : *arg, arg[1] ? ' ' : '\n');
+	for (char **arg = argv; *arg; arg++) {
+		bool is_plain = **arg && !(*arg)[strspn(*arg, plain)];
+
+		g_string_append_printf(line, "%s%s", arg == argv ? "" : " ",
+				       is_plain ? *arg : g_shell_quote(*arg));
+	}
+	return g_string_free(line, false);
 }
 
 /* Otherwise a socket of ours could become a closed standard descriptor. */
@@ -114,6 +120,6 @@ int main(int argc, char **argv)
 		run_guests(layer);
 
 	for (unsigned int rank = 0; rank < options.guests; rank++)
-		print_qemu(rank, layer);
+		puts(shell_command(qemu_command(rank, layer)));
 	return 0;
 }

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 /* An option for each row of the device's table of settings. */
-#include "nic/settings.h"
 #include "vm.h"
 
 /* What was given for each row. The table has no more rows than a u64 has bits. */
 static const char *values[64];
+static struct ronic_settings settings;
 
 static void set(const struct ronic_setting *row, const char *text)
 {
 	const char *earlier = values[row - ronic_setting_table];
-	static struct ronic_settings scratch;
 	GError *err = NULL;
 	char *value;
 
@@ -18,10 +17,22 @@ static void set(const struct ronic_setting *row, const char *text)
 	else
 		value = g_strdup(text);
 
-	ronic_settings_init(&scratch);
-	if (!ronic_setting_parse(row, &scratch, value, &err))
+	/* Alone first, so that a mistake's position is that in its own option. */
+	if (!ronic_setting_parse(row, &settings, text, &err) ||
+	    !ronic_setting_parse(row, &settings, value, &err))
 		die("--%s", err->message);
 	values[row - ronic_setting_table] = value;
+}
+
+void set_nic_option(const char *name, const char *text)
+{
+	set(ronic_setting_find(name), text);
+}
+
+/* What every NIC starts with. */
+const struct ronic_settings *nic_settings(void)
+{
+	return &settings;
 }
 
 static gboolean parse_setting(const char *option, const char *text,
@@ -32,7 +43,7 @@ static gboolean parse_setting(const char *option, const char *text,
 	if (row)
 		set(row, text ?: "on");
 	else
-		set(ronic_setting_find(option + strlen("--no-")), "off");
+		set_nic_option(option + strlen("--no-"), "off");
 	return true;
 }
 
@@ -67,7 +78,8 @@ void define_nic_options(GOptionGroup *group)
 		else
 			define_value(group, row);
 	}
-	set(ronic_setting_find("guest-control"), "on");
+	ronic_settings_init(&settings);
+	set_nic_option("guest-control", "on");
 }
 
 /* Makes @text one value in a QEMU option. */
@@ -79,6 +91,12 @@ char *escape_commas(const char *text)
 	return g_string_free(escaped, false);
 }
 
+/* Each guest writes a file of its own. */
+char *guest_file(const char *path, unsigned int rank)
+{
+	return options.guests > 1 ? g_strdup_printf("%s.%u", path, rank) : g_strdup(path);
+}
+
 void append_nic_properties(GString *device, unsigned int rank)
 {
 	const struct ronic_setting *row;
@@ -88,9 +106,9 @@ void append_nic_properties(GString *device, unsigned int rank)
 
 		if (!value)
 			continue;
+		if ((row->flags & RONIC_SETTING_FILE) && *value)
+			value = guest_file(value, rank);
 		g_string_append_printf(device, ",%s=%s", row->name,
 				       escape_commas(value));
-		if ((row->flags & RONIC_SETTING_FILE) && *value && options.guests > 1)
-			g_string_append_printf(device, ".%u", rank);
 	}
 }

@@ -7,6 +7,7 @@
 
 #define MAX_CPUS	64
 #define MAX_SHARES	12
+#define MAX_SEEDS	1000000
 #define MIN_MEMORY_MIB	256
 #define MAX_MEMORY_MIB	(512 * 1024)
 #define MAX_TIMEOUT_S	(365 * 24 * 3600)
@@ -26,7 +27,8 @@ static const char summary[] =
 
 static const char description[] =
 	"The exit status is COMMAND's, or 124 after a time-out, 125 if ronic-vm or the\n"
-	"guest's kernel fails, 126 if COMMAND cannot be run, 127 if it is not found.";
+	"guest's kernel fails, 126 if COMMAND cannot be run, 127 if it is not found.\n"
+	"With --check it is 1 if COMMAND succeeded but the device saw a hazard.";
 
 struct unit {
 	const char *suffix;
@@ -205,6 +207,23 @@ static void parse_share(const char *option, const char *text)
 	add_share(path, read_only);
 }
 
+static void parse_seeds(const char *option, const char *text)
+{
+	options.seeds = ranged(option, text, 1, MAX_SEEDS);
+}
+
+static void parse_check_json(const char *option, const char *text)
+{
+	options.check = true;
+	options.check_json = g_strdup(text);
+}
+
+static void parse_suppress(const char *option, const char *text)
+{
+	options.check = true;
+	read_suppressions(text);
+}
+
 static const struct value_option value_options[] = {
 	{ "with", parse_with, "PKG[,PKG]", "Add Debian packages (cached)" },
 	{ "env", parse_env, "NAME[=VALUE]", "Pass a variable" },
@@ -220,6 +239,9 @@ static const struct value_option value_options[] = {
 	  "The PCI ID of the root port; a list makes several" },
 	{ "max-payload", parse_max_payload, "128|256|512",
 	  "The ports' Max_Payload_Size (256)" },
+	{ "seeds", parse_seeds, "N", "Run COMMAND with N seeds, until one fails" },
+	{ "check-json", parse_check_json, "FILE", "Check, and write the reports as JSON too" },
+	{ "suppress", parse_suppress, "FILE", "Check, but leave out these known reports" },
 	{}
 };
 
@@ -227,6 +249,7 @@ static const struct value_option value_options[] = {
 	{ name, 0, 0, G_OPTION_ARG_NONE, &options.member, help, NULL }
 
 static const GOptionEntry flags[] = {
+	FLAG("check", check, "Report hazards, and fail if there is one"),
 	FLAG("ido", ido, "Have the driver enable ID-based ordering"),
 	FLAG("iommu", iommu, "Put the NICs behind an IOMMU"),
 	FLAG("user", user, "Run COMMAND unprivileged"),
@@ -238,6 +261,7 @@ static const GOptionEntry flags[] = {
 
 /* Those of all the options, for whoever mistypes one. */
 static GString *names;
+static GHashTable *names_with_value;
 
 /* Without @arg it takes no value. A value reaches @parse byte for byte. */
 void define_option(GOptionGroup *group, const char *name, const char *arg,
@@ -251,6 +275,14 @@ void define_option(GOptionGroup *group, const char *name, const char *arg,
 
 	g_option_group_add_entries(group, entries);
 	g_string_append_printf(names, " --%s", name);
+	if (arg)
+		g_hash_table_add(names_with_value, g_strconcat("--", name, NULL));
+}
+
+/* Whether the word after @word belongs to it. */
+bool option_takes_value(const char *word)
+{
+	return g_hash_table_contains(names_with_value, word);
 }
 
 static gboolean parse_value(const char *option, const char *text,
@@ -267,6 +299,7 @@ static void define_options(GOptionContext *context)
 	GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, NULL, NULL);
 
 	names = g_string_new("--help");
+	names_with_value = g_hash_table_new(g_str_hash, g_str_equal);
 	for (const struct value_option *o = value_options; o->name; o++)
 		define_option(group, o->name, o->arg, o->help, parse_value);
 	g_option_group_add_entries(group, flags);
@@ -303,11 +336,28 @@ static void check_together(void)
 		    options.guests - 1);
 	if (options.no_boot && (options.print_qemu || options.guests > 1 || options.user))
 		die("--no-boot goes with none of --guests, --print-qemu and --user");
+	if ((options.check || options.seeds) && (options.no_boot || options.print_qemu))
+		die("--check and --seeds go with neither --no-boot nor --print-qemu");
+	if (options.seeds && options.shell)
+		die("--seeds needs a command");
+	if (options.seeds && !nic_settings()->guest_control)
+		die("--seeds sets each seed from the guest, so it needs --guest-control");
 
 	if (!options.accel)
 		options.accel = kvm_works() ? "kvm" : "tcg";
 	else if (!strcmp(options.accel, "kvm") && !kvm_works())
 		die("--accel: KVM does not work here, or /dev/kvm is closed to you; use tcg");
+}
+
+/* Our name and options are what comes before the separator or the command. */
+static void keep_typed(char **argv)
+{
+	char **word = argv + 1;
+
+	while (*word && g_str_has_prefix(*word, "--") && strcmp(*word, "--"))
+		word += 1 + option_takes_value(*word);
+	options.typed = g_strdupv(argv);
+	options.typed[word - argv] = NULL;
 }
 
 void parse_options(char **argv)
@@ -328,6 +378,7 @@ void parse_options(char **argv)
 	define_options(context);
 	if (!g_option_context_parse_strv(context, &rest, &err))
 		refuse_option(err);
+	keep_typed(argv);
 
 	/* GLib leaves the separator in if something like an option follows it. */
 	rest += g_strcmp0(rest[1], "--") ? 1 : 2;

@@ -54,6 +54,7 @@ static void send_config(struct guest *guest, const struct stdio_mode *mode)
 {
 	struct guest_config config = {
 		.time_us = g_get_real_time() + CLOCK_LEAD_US,
+		.seed = current_seed(),
 		.rank = guest->rank,
 		.size = options.guests,
 		.nics = options.nics,

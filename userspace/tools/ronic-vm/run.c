@@ -34,6 +34,7 @@ static struct run {
 	enum phase phase;
 	unsigned int finished;	/* a bit for each guest through this phase */
 	gint64 deadline;
+	bool started;		/* the command has run */
 
 	int status;		/* the first that was not 0 */
 	bool timed_out;
@@ -131,6 +132,21 @@ static void end_by_signal(int sig)
 	raise(sig);
 }
 
+static void note_status(int status)
+{
+	run.status = run.status ?: status;
+}
+
+static void conclude(void)
+{
+	if (options.check) {
+		check_report();
+		note_status(check_has_failed());
+	}
+	if (options.seeds && !run.signal)
+		conclude_seeds(run.status);
+}
+
 static void G_GNUC_NORETURN finish(void)
 {
 	gint64 deadline = g_get_monotonic_time() + SECONDS(QUIT_LIMIT_S);
@@ -148,7 +164,10 @@ static void G_GNUC_NORETURN finish(void)
 	if (run.timed_out)
 		say("timed out after %g s", (double)options.timeout / SECONDS(1));
 	if (failed)
-		_exit(EXIT_LAUNCHER);
+		run.status = EXIT_LAUNCHER;
+	if (run.started)
+		conclude();
+	check_clean_up();
 	if (run.signal && run.signal != SIGQUIT && run.status == 128 + run.signal)
 		end_by_signal(run.signal);
 	_exit(run.status);
@@ -159,11 +178,6 @@ static void G_GNUC_NORETURN fail(struct guest *guest, const char *cause)
 	run.culprit = guest;
 	run.cause = cause;
 	finish();
-}
-
-static void note_status(int status)
-{
-	run.status = run.status ?: status;
 }
 
 static bool is_ending(void)
@@ -178,16 +192,41 @@ static void enter_phase(enum phase phase, gint64 limit)
 	run.deadline = limit ? g_get_monotonic_time() + limit : NEVER;
 }
 
+static void await_guests(void)
+{
+	enter_phase(BOOTING, SECONDS(BOOT_LIMIT_S + BOOT_EACH_S * options.guests));
+}
+
 static void start_commands(void)
 {
+	if (options.seeds)
+		announce_seed();
+	run.started = true;
 	enter_phase(RUNNING, options.timeout);
 	if (run.mode.terminal)
 		terminal_take();
 	broadcast(MSG_START, NULL, 0);
 
-	guest_feed_stdin(&run.guests[0]);
-	for (unsigned int rank = 1; rank < options.guests; rank++)
-		guest_send(&run.guests[rank], MSG_STDIN, NULL, 0);
+	/* Input could be read only once, and the runs of a sweep must be alike. */
+	for (unsigned int rank = 0; rank < options.guests; rank++)
+		if (rank || options.seeds)
+			guest_send(&run.guests[rank], MSG_STDIN, NULL, 0);
+		else
+			guest_feed_stdin(&run.guests[rank]);
+}
+
+/* The commands have ended, and so has all that they left running. */
+static void finish_or_repeat(void)
+{
+	uint64_t seed;
+
+	if (run.status || is_ending() || (options.check && check_has_failed()) ||
+	    !next_seed())
+		finish();
+
+	seed = current_seed();
+	broadcast(MSG_AGAIN, &seed, sizeof(seed));
+	await_guests();
 }
 
 /* Returns whether @guest is the last through this phase. */
@@ -221,7 +260,7 @@ static void on_message(const struct event *event)
 		if (event->value & TAINT_TROUBLE)
 			fail(guest, "a warning or an oops has tainted the kernel");
 		if (is_last(guest))
-			finish();
+			finish_or_repeat();
 		break;
 	case MSG_FAILED:
 		fail(guest, event->text);
@@ -308,13 +347,15 @@ void run_guests(const char *layer)
 	run.events = g_async_queue_new();
 	choose_stdio_mode(&run.mode);
 	catch_signals();
+	if (options.check)
+		check_prepare();
 
 	wire_connect(run.guests);
 	for (unsigned int rank = 0; rank < options.guests; rank++) {
 		run.guests[rank].rank = rank;
 		guest_launch(&run.guests[rank], layer, &run.mode);
 	}
-	enter_phase(BOOTING, SECONDS(BOOT_LIMIT_S + BOOT_EACH_S * options.guests));
+	await_guests();
 
 	for (;;) {
 		g_autofree struct event *event = next_event();

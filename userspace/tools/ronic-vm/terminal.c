@@ -22,7 +22,7 @@ static bool same_file(int a, int b)
 void choose_stdio_mode(struct stdio_mode *mode)
 {
 	mode->tagged = options.guests > 1 && !options.shell;
-	mode->terminal = !mode->tagged && isatty(STDOUT_FILENO) &&
+	mode->terminal = !mode->tagged && !options.seeds && isatty(STDOUT_FILENO) &&
 			 tcgetpgrp(STDIN_FILENO) == getpgrp();
 	/* Then one pipe in the guest keeps the two in order, too. */
 	mode->joined = same_file(STDOUT_FILENO, STDERR_FILENO);

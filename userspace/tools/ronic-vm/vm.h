@@ -14,6 +14,7 @@
 #include <stdbool.h>
 
 #include "../ronic-init/protocol.h"
+#include "nic/settings.h"
 
 #define MAX_GUESTS	16
 #define MAX_ROOT_PORTS	48
@@ -35,6 +36,7 @@ struct pci_id {
 };
 
 struct options {
+	char **typed;		/* our own name and options, without "--" */
 	char **command;
 	bool shell;		/* no command was given */
 	GPtrArray *env;		/* NAME=VALUE */
@@ -51,7 +53,10 @@ struct options {
 	unsigned int max_payload;
 	struct pci_id root_ports[MAX_ROOT_PORTS];
 	unsigned int nr_root_ports;
+	unsigned int seeds;		/* 0 for a single, ordinary run */
 	const char *accel;
+	const char *check_json;
+	gboolean check;
 	gboolean ido;
 	gboolean iommu;
 	gboolean user;
@@ -108,10 +113,12 @@ void G_GNUC_PRINTF(2, 3) add_arg(GPtrArray *argv, const char *fmt, ...);
 void G_GNUC_PRINTF(3, 4) add_option(GPtrArray *argv, const char *name,
 				    const char *fmt, ...);
 void make_socket_pair(int ends[2]);
+char *shell_command(char **argv);
 
 /* options.c */
 void define_option(GOptionGroup *group, const char *name, const char *arg,
 		   const char *help, GOptionArgFunc parse);
+bool option_takes_value(const char *word);
 void parse_options(char **argv);
 
 /* shares.c */
@@ -121,6 +128,9 @@ void share_cwd(void);
 
 /* nic-options.c */
 void define_nic_options(GOptionGroup *group);
+void set_nic_option(const char *name, const char *text);
+const struct ronic_settings *nic_settings(void);
+char *guest_file(const char *path, unsigned int rank);
 void append_nic_properties(GString *device, unsigned int rank);
 char *escape_commas(const char *text);
 
@@ -167,6 +177,21 @@ void kernel_log_print(const struct kernel_log *log);
 void choose_stdio_mode(struct stdio_mode *mode);
 void terminal_take(void);
 void terminal_release(void);
+
+/* check.c */
+void check_prepare(void);
+bool check_has_failed(void);
+void check_report(void);
+void check_clean_up(void);
+
+/* suppress.c */
+void read_suppressions(const char *path);
+
+/* seeds.c */
+guint64 current_seed(void);
+bool next_seed(void);
+void announce_seed(void);
+void conclude_seeds(int status);
 
 /* run.c */
 void post_event(struct event event);
