@@ -13,8 +13,7 @@ void ronic_qp_table_init(struct ronic_qp_table *table)
 void ronic_qp_table_destroy(struct ronic_qp_table *table)
 {
 	for (size_t i = 0; i < RONIC_QP_LEAVES; i++)
-		if (table->leaves[i])
-			free(table->leaves[i]);
+		free(table->leaves[i]);
 	pthread_cond_destroy(&table->removed);
 	pthread_mutex_destroy(&table->mutex);
 }

@@ -29,8 +29,8 @@ struct ronic_lock {
 	bool needed;
 };
 
-#define RONIC_QP_LEAF_SHIFT	10
-#define RONIC_QP_LEAF_SIZE	1024
+#define RONIC_QP_LEAF_SHIFT	12
+#define RONIC_QP_LEAF_SIZE	(1U << RONIC_QP_LEAF_SHIFT)
 #define RONIC_QP_LEAVES		((RONIC_QPN_MASK >> RONIC_QP_LEAF_SHIFT) + 1)
 
 struct ronic_qp_leaf {
