@@ -95,16 +95,16 @@ TEST_F(port, gids_follow_addresses)
 TEST_F(port, mtu_follows_the_netdev)
 {
 	char *path = format("/sys/class/net/%s/mtu", self->netdev);
-	struct buf buf = buf_alloc(self->nic, 1025, ACCESS_ALL);
+	struct buf buf = buf_alloc(self->nic, 2048, ACCESS_ALL);
 	struct end *end = end_create(self->nic, .type = IBV_QPT_UD);
 
 	end_connect(end, end_address(end));
 	ASSERT_EQ(0, write_file(path, "1500"));
 	EXPECT_EQ(IBV_MTU_1024, port_attr(self->nic).active_mtu);
+	post_recv(end, 0, buf);
+	post(end, IBV_WR_SEND, .local = slice(buf, 0, 1025));
 	post(end, IBV_WR_SEND, .local = slice(buf, 0, 1024));
-	post(end, IBV_WR_SEND, .local = buf);
-	EXPECT_STATUS(IBV_WC_SUCCESS, end->send_cq);
-	EXPECT_STATUS(IBV_WC_LOC_LEN_ERR, end->send_cq);
+	EXPECT_EQ(GRH_SIZE + 1024, wait_ok(end->recv_cq).byte_len);
 
 	ASSERT_EQ(0, write_file(path, self->mtu));
 	EXPECT_EQ(IBV_MTU_4096, port_attr(self->nic).active_mtu);

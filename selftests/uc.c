@@ -67,11 +67,14 @@ TEST_F(uc, drops_what_it_cannot_place)
 	wait_ok(r.a->send_cq);
 	wait_ok(r.a->send_cq);
 	wait_until(counter(r.b->nic, "rx_no_buffer") > dropped);
+	EXPECT_TRUE(buf_is_zero(r.remote));
 
-	post_recv(r.b, 0, r.remote);
+	/* One that is too long leaves its entry to the next. */
+	post_recv(r.b, 0, slice(r.remote, 0, 2000));
+	post(r.a, IBV_WR_SEND, .local = r.local);
 	post(r.a, IBV_WR_SEND);
 	EXPECT_EQ(0, wait_ok(r.b->recv_cq).byte_len);
-	EXPECT_TRUE(buf_is_zero(r.remote));
+	EXPECT_TRUE(buf_is_zero(slice(r.remote, 2000, RIG_BYTES - 2000)));
 	EXPECT_EQ(IBV_QPS_RTS, end_state(r.b));
 }
 

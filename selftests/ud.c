@@ -160,18 +160,19 @@ TEST(dropped_without_a_receive_or_a_qp)
 	EXPECT_TRUE(cq_is_empty(connected.b->recv_cq));
 }
 
+/* C10-93.1.1: no packet, and no error either. */
 TEST(longer_than_the_mtu)
 {
 	struct rig r = rig_create(0, .type = IBV_QPT_UD);
 
 	post_recv(r.b, 0, r.remote);
 	post(r.a, IBV_WR_SEND, .local = slice(r.local, 0, MTU + 1));
-	EXPECT_STATUS(IBV_WC_LOC_LEN_ERR, r.a->send_cq);
-	EXPECT_EQ(IBV_QPS_SQE, end_state(r.a));
-	EXPECT_TRUE(cq_is_empty(r.b->recv_cq));
+	EXPECT_STATUS(IBV_WC_SUCCESS, r.a->send_cq);
+	send_with_qkey(r.a, QKEY, 1);
+	EXPECT_EQ(1, next_immediate(r.b));
 }
 
-/* As when a program forgets the room for the GRH. */
+/* As when a program forgets the room for the GRH. The next one gets the entry. */
 TEST(longer_than_the_receive)
 {
 	const size_t len = 100, room = GRH_SIZE + len - 1;
@@ -180,9 +181,9 @@ TEST(longer_than_the_receive)
 	post_recv(r.b, 0, slice(r.remote, 0, room));
 	post(r.a, IBV_WR_SEND, .local = slice(r.local, 0, len));
 	EXPECT_STATUS(IBV_WC_SUCCESS, r.a->send_cq);
-	EXPECT_STATUS(IBV_WC_LOC_LEN_ERR, r.b->recv_cq);
+	send_with_qkey(r.a, QKEY, 1);
+	EXPECT_EQ(1, next_immediate(r.b));
 	EXPECT_TRUE(buf_is_zero(slice(r.remote, room, len)));
-	EXPECT_EQ(IBV_QPS_RTS, end_state(r.a));
 }
 
 TEST(bad_requests_and_addresses)

@@ -20,7 +20,7 @@ void ronic_datagram_deliver(struct ronic_qp *qp, const u8 *grh,
 		ronic_responder_no_receive(qp, RONIC_MSG_SEND);
 		return;
 	}
-	/* Anybody can send to the kernel's own QPs, so that must not stop them. */
+	/* Anybody can send to the kernel's own QPs: that is not the guest's mistake. */
 	if (qp->type != RONIC_QP_UD &&
 	    header.length + payload->length > qp->recv->capacity) {
 		ronic_count(qp->nic, RONIC_CNT_RX_MALFORMED);
@@ -29,7 +29,11 @@ void ronic_datagram_deliver(struct ronic_qp *qp, const u8 *grh,
 
 	ronic_recv_restart(qp);
 	status = ronic_recv_fill(qp, &header) ?: ronic_recv_fill(qp, payload);
-	if (status) {
+	if (status == RONIC_WC_LOC_LEN_ERR) {
+		/* As with UC, the message is dropped and the entry used again. */
+		ronic_count(qp->nic, RONIC_CNT_RX_NO_BUFFER);
+		ronic_check_receive(qp, RONIC_MSG_SEND, 0);
+	} else if (status) {
 		ronic_check_receive(qp, RONIC_MSG_SEND, status);
 		ronic_qp_error(qp);
 		ronic_recv_fail(qp, status);

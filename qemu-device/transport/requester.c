@@ -245,6 +245,22 @@ static void send_request(struct ronic_qp *qp, const struct ronic_wqe *wqe,
 	ronic_link_send(qp->nic, pkt);
 }
 
+/* One that exceeds the port's MTU is not sent, and is no error (C10-93.1.1). */
+static bool drops_datagram(struct ronic_qp *qp, const struct ronic_wqe *wqe)
+{
+	u32 mtu = 1U << ronic_mtu_shift(qp->nic->port.mtu);
+
+	if (ronic_qp_is_connected(qp) || qp->type == RONIC_QP_ETHERNET ||
+	    wqe->length <= mtu)
+		return false;
+	ronic_count(qp->nic, RONIC_CNT_TX_DROPPED);
+	ronic_blame(qp->nic, RONIC_CAUSE_BAD_REQUEST,
+		    "it is %u bytes long and was dropped; the port's MTU is %u",
+		    wqe->length, mtu);
+	ronic_check_send(qp, wqe, 0);
+	return true;
+}
+
 static void send_burst(struct ronic_qp *qp, struct ronic_wqe *wqe, u32 room)
 {
 	struct ronic_requester *req = &qp->requester;
@@ -257,6 +273,8 @@ static void send_burst(struct ronic_qp *qp, struct ronic_wqe *wqe, u32 room)
 	offset = (req->unsent - wqe->first_psn) << pkt.mtu_shift;
 	if (ronic_message_needs_response(wqe->message))
 		send_request(qp, wqe, &pkt, offset);
+	else if (drops_datagram(qp, wqe))
+		req->unsent++;
 	else
 		ronic_wqe_fail(qp, wqe, send_data(qp, wqe, &pkt, offset, room));
 

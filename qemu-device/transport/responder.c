@@ -26,8 +26,7 @@ const struct ronic_refusal ronic_refusal_access = {
 static bool refuse(struct ronic_qp *qp, const struct ronic_packet *pkt,
 		   const struct ronic_refusal *why)
 {
-	bool fatal = qp->type == RONIC_QP_RC || why == &receive_too_short ||
-		     why == &receive_unwritable;
+	bool fatal = qp->type == RONIC_QP_RC || why == &receive_unwritable;
 
 	ronic_check_receive(qp, pkt->message, fatal ? why->status : 0);
 	if (fatal)

@@ -39,11 +39,7 @@ static const struct operation {
 
 static u64 max_length(const struct ronic_qp *qp)
 {
-	if (ronic_qp_is_connected(qp))
-		return RONIC_MAX_MESSAGE;
-	if (qp->type == RONIC_QP_ETHERNET)
-		return RONIC_MAX_FRAME;
-	return 1U << ronic_mtu_shift(qp->nic->port.mtu);
+	return qp->type == RONIC_QP_ETHERNET ? RONIC_MAX_FRAME : RONIC_MAX_MESSAGE;
 }
 
 /* For what the driver and the provider refuse to post. */
