@@ -20,3 +20,15 @@ in_guest()
 		"build/selftests/ronic/$2" "${@:3}" 2>&1 | sed -u 's/^/# /'
 	return "${PIPESTATUS[0]}"
 }
+
+# in_guests [OPTION...] -- PROGRAM [ARG...]: the same for --guests. They all run
+# the same cases, so only guest 0's are shown, unless something has failed.
+in_guests()
+{
+	local output status=0
+
+	output=$(in_guest "$@") || status=$?
+	sed -n 's/^# \[guest0\] /# /p' <<<"$output"
+	((status == 0)) || grep -v '^# \[guest0\] ' <<<"$output"
+	return "$status"
+}
