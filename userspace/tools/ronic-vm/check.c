@@ -78,8 +78,8 @@ static void read_guest(struct findings *findings, unsigned int rank)
 {
 	g_autofree char *path = guest_file(nic_settings()->report, rank);
 	g_autoptr(GKeyFile) file = g_key_file_new();
-	g_auto(GStrv) groups = NULL;
 	GError *err = NULL;
+	char **groups;
 
 	if (!g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, &err))
 		die("cannot read the reports in %s: %s", path, err->message);
@@ -105,6 +105,7 @@ static void read_guest(struct findings *findings, unsigned int rank)
 		else
 			findings->hazards++;
 	}
+	g_strfreev(groups);
 }
 
 static struct findings read_findings(void)

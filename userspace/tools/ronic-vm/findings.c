@@ -113,7 +113,7 @@ bool write_findings(const struct findings *findings, FILE *json)
 	for (unsigned int i = 0; i < findings->all->len; i++)
 		json_array_append_new(reports, finding_to_json(findings->all->pdata[i]));
 
-	root = json_pack("{si so si si si sI so}",
+	root = json_pack("{si, so, si, si, si, sI, so}",
 			 "version", JSON_VERSION,
 			 "seed", json_sprintf("%" G_GUINT64_FORMAT, current_seed()),
 			 "hazards", findings->hazards,
