@@ -278,6 +278,6 @@ void flows_finish(struct flow **flows, int count)
 		must(attr.qp_state == IBV_QPS_RTS);
 		must(*counter == flow->to_receive.before);
 		/* It started just short of the end of the PSNs. */
-		must(!flow->first_psn || attr.rq_psn < flow->first_psn);
+		must(attr.rq_psn < flow->first_psn);
 	}
 }
