@@ -80,6 +80,7 @@ TEST_F(ud, grh_is_the_ip_header_and_leads_back)
 	wc = wait_ok(r.b->recv_cq);
 
 	if (variant->gid_index == GID_IPV4) {
+		EXPECT_EQ(SL_IPV4, wc.sl);
 		EXPECT_EQ(4, (int)ip->version);
 		EXPECT_EQ(0x68, ip->tos);
 		EXPECT_EQ(sizeof(*ip) + OVERHEAD + 100, be16toh(ip->tot_len));
@@ -87,6 +88,7 @@ TEST_F(ud, grh_is_the_ip_header_and_leads_back)
 		EXPECT_EQ(0, memcmp(&ip->saddr, from.raw + 12, 4));
 		EXPECT_EQ(0, memcmp(&ip->daddr, to.raw + 12, 4));
 	} else {
+		EXPECT_EQ(SL_IPV6, wc.sl);
 		EXPECT_EQ(0x66812345, be32toh(grh->version_tclass_flow));
 		EXPECT_EQ(OVERHEAD + 100, be16toh(grh->paylen));
 		EXPECT_EQ(IPPROTO_UDP, grh->next_hdr);

@@ -141,6 +141,9 @@ bool buf_is_zero(struct buf buf);
 
 #define QKEY		0x11111111
 #define GRH_SIZE	40
+/* The service level of a received datagram. */
+#define SL_IPV6		1
+#define SL_IPV4		2
 
 /* What is left zero takes the default that is beside it. */
 struct end_attr {

@@ -52,6 +52,19 @@ static inline __be32 ronic_cqe_wc_imm(const struct ronic_cqe *cqe)
 	return cqe->flags & RONIC_CQE_INV ? le32toh(cqe->invalidated_key) : cqe->imm;
 }
 
+/*
+ * RoCE carries no service level. For a datagram, other providers put its kind
+ * of IP header there, and UCX drops every IPv4 datagram unless it finds that.
+ */
+static inline u8 ronic_cqe_wc_sl(const struct ronic_cqe *cqe)
+{
+	enum { SL_IPV6 = 1, SL_IPV4 = 2 };
+
+	if (!(cqe->flags & RONIC_CQE_GRH))
+		return cqe->sl;
+	return cqe->flags & RONIC_CQE_IPV4 ? SL_IPV4 : SL_IPV6;
+}
+
 static int ronic_poll_cq(struct ibv_cq *ibcq, int max, struct ibv_wc *wc)
 {
 	struct ronic_cq *cq = to_rcq(ibcq);
@@ -73,7 +86,7 @@ static int ronic_poll_cq(struct ibv_cq *ibcq, int max, struct ibv_wc *wc)
 		wc->wc_flags = ronic_cqe_wc_flags(cqe);
 		wc->pkey_index = 0;
 		wc->slid = 0;
-		wc->sl = cqe->sl;
+		wc->sl = ronic_cqe_wc_sl(cqe);
 		wc->dlid_path_bits = 0;
 	}
 	ronic_unlock(&cq->lock);
@@ -173,7 +186,7 @@ static unsigned int ronic_read_wc_flags(struct ibv_cq_ex *cq)
 
 static u8 ronic_read_sl(struct ibv_cq_ex *cq)
 {
-	return ex_to_rcq(cq)->current.sl;
+	return ronic_cqe_wc_sl(&ex_to_rcq(cq)->current);
 }
 
 static uint64_t ronic_read_completion_ts(struct ibv_cq_ex *cq)
