@@ -58,7 +58,7 @@ messages()
 	local ns=$((60000 + $3 * 25)) count
 
 	[[ $1 != ronic* ]] || ns=$((2000 + $3 / 8))
-	[[ $2 != *_lat ]] || ((ns += 18000))
+	[[ $2 != *_lat ]] || ((ns *= 8))
 	count=$((400000000 / ns / SHORTER))
 	echo $((count > 20 ? count : 20))
 }
