@@ -8,7 +8,7 @@
 
 GUEST_MIB=2048
 IDLE_QPS=1000
-IDLE_SECONDS=5
+IDLE_SECONDS=10
 QPS=10000
 REGION_MIB=1024
 
@@ -45,9 +45,15 @@ hold()
 	read -ru "${vm[0]}" || die "the guest could not make $*"
 }
 
+# It idles without the driver until it reads a line.
 guest()
 {
 	pages ordinary
+	modprobe -r ronic
+	echo unloaded
+	read -r
+	modprobe ronic
+	ronic-net-up
 	exec ronic-bench hold ronic0
 }
 
@@ -68,14 +74,17 @@ host()
 			-- scripts/bench/footprint.sh guest
 	}
 	launcher=$! input=${vm[1]}
-	hold mr "$MIB"
+	read -ru "${vm[0]}" || die "the guest did not start"
 	qemu=$(pgrep -P "$launcher" qemu)
 
 	heading 'The cost to the host' ''
-	row 'QEMU idle, no QP, % of a core' "$(idle_percent)"
+	row 'QEMU idle, no driver, % of a core' "$(idle_percent)"
+	echo >&"$input"
 	hold qps "$IDLE_QPS"
 	row "QEMU idle, $IDLE_QPS QPs, % of a core" "$(idle_percent)"
 
+	# The first lot fills the gaps in QEMU's heap, and would seem too cheap.
+	hold qps "$QPS"
 	before=$(own_kib)
 	hold qps "$QPS"
 	row 'Memory for an idle QP, bytes' $((($(own_kib) - before) * KIB / QPS))
