@@ -8,38 +8,38 @@
 
 SIZE=$((64 * KIB))
 EVERY_MIB=8
-TIMES_MS=(1 4)
+TIMES_US=(250 1000)
 
 # How much can be issued behind a stalled write: the port's credits without RO,
 # and with it perftest's window of 128 messages.
 STRICT_WINDOW_MIB=1
 RELAXED_WINDOW_MIB=8
 
-# predict MIB_PER_S STALL_MS WINDOW_MIB
+# predict MIB_PER_S STALL_US WINDOW_MIB
 predict()
 {
-	calc %.0f "$EVERY_MIB / ($EVERY_MIB / $1 + max(0, $2 / 1000 - $3 / $1))"
+	calc %.0f "$EVERY_MIB / ($EVERY_MIB / $1 + max(0, $2 / 1e6 - $3 / $1))"
 }
 
-# stall MS: on ronic0 only; 0 for never.
+# stall US: on ronic0 only; 0 for never.
 stall()
 {
 	ronic-ctl -d ronic0 set "stall-every=$(($1 ? EVERY_MIB : 0))M" \
-		"stall-time=$1ms"
+		"stall-time=$1us"
 }
 
 # one_nic LABEL WINDOW_MIB [ARG...]
 one_nic()
 {
-	local free stalled ms
+	local free stalled us
 
 	stall 0
 	free=$(medians mib_per_s ronic0 write "$SIZE" "${@:3}")
-	for ms in "${TIMES_MS[@]}"; do
-		stall "$ms"
+	for us in "${TIMES_US[@]}"; do
+		stall "$us"
 		stalled=$(medians mib_per_s ronic0 write "$SIZE" "${@:3}")
-		row "$1, $ms ms every $EVERY_MIB MiB" "$free" "$stalled" \
-			"$(predict "$free" "$ms" "$2")"
+		row "$1, $us us every $EVERY_MIB MiB" "$free" "$stalled" \
+			"$(predict "$free" "$us" "$2")"
 	done
 }
 
@@ -73,21 +73,21 @@ start_neighbour()
 
 two_nics()
 {
-	local ms=${TIMES_MS[-1]} free stalled
+	local us=${TIMES_US[-1]} free stalled
 
 	stall 0
 	start_neighbour
 	free=$(medians strict_on ronic1)
 
-	stall "$ms"
+	stall "$us"
 	stalled=$(medians strict_on ronic1)
-	row "no IDO, $ms ms every $EVERY_MIB MiB" "$free" "$stalled" \
-		"$(predict "$free" "$ms" "$STRICT_WINDOW_MIB")"
+	row "no IDO, $us us every $EVERY_MIB MiB" "$free" "$stalled" \
+		"$(predict "$free" "$us" "$STRICT_WINDOW_MIB")"
 
 	# It also gets the CPU time that its stalled neighbour leaves.
 	enable_ido
 	stalled=$(medians strict_on ronic1)
-	row "IDO, $ms ms every $EVERY_MIB MiB" "$free" "$stalled" ">= $free"
+	row "IDO, $us us every $EVERY_MIB MiB" "$free" "$stalled" ">= $free"
 }
 
 guest()
