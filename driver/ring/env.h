@@ -70,11 +70,23 @@ typedef __s32 s32;
 #define ronic_store_release(p, v)	__atomic_store_n(p, v, __ATOMIC_RELEASE)
 #define ronic_full_barrier()		__atomic_thread_fence(__ATOMIC_SEQ_CST)
 
-/* Follows all earlier stores to memory. */
+/*
+ * Follows all earlier stores to memory.
+ *
+ * TCG lets only the last instruction of a block reach a device. For any other it
+ * leaves the block and runs that instruction alone, every time, which costs as
+ * much as a short message. A string instruction always ends its block.
+ */
 static inline void ronic_write_mmio(void *addr, u64 value)
 {
 	udma_to_device_barrier();
+#ifdef __x86_64__
+	u64 count = 1;
+
+	asm volatile("rep stosq" : "+D"(addr), "+c"(count) : "a"(value) : "memory");
+#else
 	mmio_write64(addr, value);
+#endif
 }
 
 #endif /* __KERNEL__ */

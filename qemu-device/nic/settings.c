@@ -385,7 +385,7 @@ const struct ronic_setting ronic_setting_table[] = {
 		.help = "How many strict operations have a TLP held",
 	}, {
 		.name = "hold-time", FIELD(fabric.hold_time), TIME,
-		.defaults = { "0", "20us", "100us" },
+		.defaults = { "0", "2ms", "100us" },
 		.help = "The time within which a held TLP lands",
 	}, {
 		.name = "strict-waits", FIELD(fabric.strict_waits), BOOL(0),

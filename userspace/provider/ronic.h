@@ -23,9 +23,12 @@
 #include "ring/cq.h"
 #include "ring/sq.h"
 
-/* A spin lock that a program may waive by promising a single thread. */
+/*
+ * A spin lock that a program may waive by promising a single thread. It is not
+ * libc's, because under TCG the calls would cost more than what it protects.
+ */
 struct ronic_lock {
-	pthread_spinlock_t spin;
+	atomic_bool taken;
 	bool needed;
 };
 
@@ -171,20 +174,21 @@ static inline void *ronic_fail(void *object, int err)
 
 static inline void ronic_lock_init(struct ronic_lock *lock, bool needed)
 {
-	pthread_spin_init(&lock->spin, PTHREAD_PROCESS_PRIVATE);
+	atomic_init(&lock->taken, false);
 	lock->needed = needed;
 }
 
 static inline void ronic_lock(struct ronic_lock *lock)
 {
-	if (lock->needed)
-		pthread_spin_lock(&lock->spin);
+	while (lock->needed &&
+	       unlikely(atomic_exchange_explicit(&lock->taken, true, memory_order_acquire)))
+		while (atomic_load_explicit(&lock->taken, memory_order_relaxed))
+			;
 }
 
 static inline void ronic_unlock(struct ronic_lock *lock)
 {
-	if (lock->needed)
-		pthread_spin_unlock(&lock->spin);
+	atomic_store_explicit(&lock->taken, false, memory_order_release);
 }
 
 /* Whether several threads may use the objects of @pd, which may be NULL. */

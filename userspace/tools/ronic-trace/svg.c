@@ -39,7 +39,7 @@ static void draw_sighting(const struct sighting *sighting, unsigned int row)
 	printf("<g class='%s%s'>\n", ordering_name(tlp), waited ? " waited" : "");
 	printf("<text class='left' x='%d' y='%d'>", LEFT - 12, from + 4);
 	draw_label(tlp);
-	printf("<tspan class='story'> #%" PRIu64 "</tspan></text>\n", tlp->r.number);
+	printf("<tspan class='story' dx='6'>#%" PRIu64 "</tspan></text>\n", tlp->r.number);
 	printf("<circle cx='%d' cy='%d' r='4'/>\n", LEFT, from);
 
 	if (tlp->fate == FATE_LANDED) {
