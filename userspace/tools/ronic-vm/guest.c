@@ -2,6 +2,7 @@
 /* One QEMU process, and the threads that carry bytes to and from it. */
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -157,6 +158,23 @@ static void *relay_qemu_stderr(void *arg)
 	return NULL;
 }
 
+/*
+ * QEMU's main loop carries frames and timers, and guests that poll can fill every
+ * core. From Linux 6.12 a thread with a shorter slice preempts them when it
+ * wakes, and gets no greater share. The threads that it starts do not inherit it.
+ */
+static void shorten_time_slice(void)
+{
+	struct sched_attr attr;
+
+	if (sched_getattr(0, &attr, sizeof(attr), 0) || attr.sched_nice < 0 ||
+	    attr.sched_policy != SCHED_OTHER)
+		return;
+	attr.sched_runtime = 100 * 1000;
+	attr.sched_flags = SCHED_FLAG_RESET_ON_FORK;
+	sched_setattr(0, &attr, 0);
+}
+
 /* QEMU hears no Ctrl-C but ours, and does not outlive us however we end. */
 static void prepare_child(void *parent)
 {
@@ -164,6 +182,7 @@ static void prepare_child(void *parent)
 
 	if (options.user)
 		disguise_root();
+	shorten_time_slice();
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != GPOINTER_TO_INT(parent))
