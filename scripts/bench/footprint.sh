@@ -57,12 +57,57 @@ guest()
 	exec ronic-bench hold ronic0
 }
 
-boot_seconds()
+seconds()
 {
 	local start=$EPOCHREALTIME
 
-	build/ronic-vm -- true
+	"$@" >/dev/null || return
 	calc %.1f "$EPOCHREALTIME - $start"
+}
+
+# An initramfs that runs a shell from the tree, over 9p, and powers off.
+make_bare_initramfs()
+{
+	cp build/tree/usr/bin/busybox "$1"
+	cat >"$1/init" <<-'EOF'
+		#!/busybox sh
+		/busybox mkdir /mnt
+		for module in /modules/*-netfs.ko /modules/*-9p*.ko; do
+			/busybox insmod "$module"
+		done
+		/busybox mount -t 9p -o trans=virtio,ro tree /mnt &&
+			/busybox chroot /mnt /bin/sh -c 'echo the shell ran'
+		/busybox poweroff -f
+	EOF
+	chmod +x "$1/init"
+	printf '%s\n' busybox init |
+		scripts/in-tree --bind "$1" /mnt cpio --quiet -o -H newc -D /mnt |
+		cat build/image/modules.cpio - >"$1/initramfs"
+}
+
+# The same QEMU, kernel and options, with no NIC and nothing else of ours.
+boot_bare()
+{
+	local line
+
+	line=$(build/ronic-vm --print-qemu)
+	eval "${line%% -chardev *}" -initrd "${1@Q}/initramfs" -serial stdio \
+		-virtfs local,path=build/tree/,mount_tag=tree,security_model=none,readonly=on \
+		</dev/null | grep 'the shell ran'
+}
+
+boots()
+{
+	local dir ours bare
+
+	dir=$(mktemp -d "$TOP/build/bare.XXXXXX")
+	make_bare_initramfs "$dir"
+	ours=$(medians seconds build/ronic-vm -- true)
+	bare=$(medians seconds boot_bare "$dir")
+	rm -r "$dir"
+
+	heading 'A boot, s' ronic-vm bare share
+	row 'To run one command and stop' "$ours" "$bare" "$(percent "$ours" "$bare")"
 }
 
 host()
@@ -96,7 +141,7 @@ host()
 
 	exec {input}>&-
 	wait "$launcher"
-	row 'ronic-vm -- true, s' "$(medians boot_seconds)"
+	boots
 }
 
 main "$@"

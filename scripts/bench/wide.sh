@@ -13,10 +13,17 @@ both()
 	versus "$1, 64 KiB, MiB/s" higher mib_per_s "$2" $((64 * KIB)) "${@:3}"
 }
 
-# tool DEVICE COMMAND ARG
+# tool DEVICE COMMAND ARG...
 tool()
 {
-	ronic-bench "$2" "$1" "$3"
+	ronic-bench "$2" "$1" "${@:3}"
+}
+
+# posting LABEL STYLE
+posting()
+{
+	versus "$1, 64 B, us" lower tool post "$2" 64
+	versus "$1, 64 KiB, us" lower tool post "$2" $((64 * KIB))
 }
 
 loopback()
@@ -36,21 +43,25 @@ loopback()
 	versus 'WRITE, 4099 B, MiB/s' higher mib_per_s write 4099
 	versus 'WRITE, MTU 1024, 64 KiB, MiB/s' higher mib_per_s write \
 		$((64 * KIB)) -m 1024
+	posting 'WRITE by ibv_wr_*' qp-ex
+	posting 'WRITE with cq_ex' cq-ex
+	posting 'WRITE of 32 SGEs' sges
 	versus 'Register 4 KiB, us' lower tool register $((4 * KIB))
-	versus 'Register 256 MiB, us' lower tool register $((256 * MIB))
+	versus 'Register 100 MiB, us' lower tool register $((100 * MIB))
+	versus 'Register 1 GiB, us' lower tool register $((1024 * MIB))
 	versus 'Create and connect 100 QPs, us each' lower tool connect 100
 	versus 'Create and connect 1000 QPs, us each' lower tool connect 1000
 }
 
-# platform LABEL SERVER_DEVICE
+# platform LABEL DEVICE SERVER_DEVICE
 platform()
 {
 	local bandwidth latency
 
 	pages ordinary
-	SERVER_DEVICE=$2 SHORTER=4
-	bandwidth=$(medians mib_per_s ronic0 write $((64 * KIB)))
-	latency=$(medians typical_us ronic0 send 64)
+	SERVER_DEVICE=$3 SHORTER=4
+	bandwidth=$(medians mib_per_s "$2" write $((64 * KIB)))
+	latency=$(medians typical_us "$2" send 64)
 	row "$1" "$bandwidth" "$latency"
 }
 
@@ -58,10 +69,11 @@ host()
 {
 	in_guest -- loopback
 
-	heading 'WRITE 64 KiB and SEND 64 B on ronic' MiB/s us
-	in_guest --nics 2 -- platform 'From one NIC to another' ronic1
-	in_guest --iommu -- platform 'Behind an IOMMU' ronic0
-	in_guest --fabric axi -- platform 'On AXI' ronic0
+	heading 'WRITE 64 KiB and SEND 64 B' MiB/s us
+	in_guest --nics 2 -- platform 'From one NIC to another' ronic0 ronic1
+	in_guest --nics 2 --rxe-guest 0 -- platform 'The same, rxe on virtio-net' rxe0 rxe1
+	in_guest --iommu -- platform 'Behind an IOMMU' ronic0 ronic0
+	in_guest --fabric axi -- platform 'On AXI' ronic0 ronic0
 }
 
 main "$@"

@@ -19,6 +19,7 @@ double median(double *samples, int count);
 /* The commands. Each gets its arguments, and prints its figures on one line. */
 void bench_memcpy(char **args);
 void bench_cq(char **args);
+void bench_post(char **args);
 void bench_connect(char **args);
 void bench_register(char **args);
 void bench_hold(char **args);

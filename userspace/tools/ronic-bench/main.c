@@ -17,6 +17,8 @@ static const struct command {
 	  "MiB/s of memcpy" },
 	{ "cq", bench_cq, 2, "DEVICE QPS",
 	  "ns for a completion: 1 QP attached; QPS attached, 1 active; all active" },
+	{ "post", bench_post, 3, "DEVICE qp-ex|cq-ex|sges BYTES",
+	  "us for a WRITE and its completion, through that interface" },
 	{ "connect", bench_connect, 2, "DEVICE QPS",
 	  "us to create and connect each QP" },
 	{ "register", bench_register, 2, "DEVICE BYTES",
