@@ -72,8 +72,8 @@ TEST_F(cq_ex, fields_of_a_datagram)
 	EXPECT_EQ(IMM, be32toh(ibv_wc_read_imm_data(ex)));
 	EXPECT_EQ(b->qp->qp_num, ibv_wc_read_qp_num(ex));
 	EXPECT_EQ(a->qp->qp_num, ibv_wc_read_src_qp(ex));
-	EXPECT_EQ(SL_IPV4, ibv_wc_read_slid(ex));
-	EXPECT_EQ(0, ibv_wc_read_sl(ex));
+	EXPECT_EQ(0, ibv_wc_read_slid(ex));
+	EXPECT_EQ(SL_IPV4, ibv_wc_read_sl(ex));
 	EXPECT_EQ(0, ibv_wc_read_dlid_path_bits(ex));
 	EXPECT_EQ(ENOENT, ibv_next_poll(ex));
 	ibv_end_poll(ex);
