@@ -7,7 +7,6 @@
 #include "lib/expect.h"
 
 #define PAGE		4096UL
-#define HUGE_PAGE	(2UL << 20)
 #define NR_HUGEPAGES	"/proc/sys/vm/nr_hugepages"
 
 /* What the device calls the memory of @mr, from @iova on. */

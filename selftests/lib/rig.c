@@ -3,6 +3,7 @@
  * Two ends with memory, and the less common things to do with an end.
  */
 #include <arpa/inet.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "rig.h"
@@ -123,6 +124,24 @@ void post_invalidate(struct end *end, struct work work, uint32_t rkey)
 	work_to_wr(end, work, &wr, &sge);
 	wr.invalidate_rkey = rkey;
 	must_0(ibv_post_send(end->qp, &wr, &bad));
+}
+
+uint8_t *map_repeating(size_t len)
+{
+	uint8_t *area = mmap(NULL, len + REPEAT_BYTES + HUGE_PAGE, PROT_NONE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	int fd = memfd_create("repeating", MFD_HUGETLB);
+
+	must(area != MAP_FAILED && fd >= 0);
+	must_0(write_file("/proc/sys/vm/nr_hugepages",
+			  format("%lu", REPEAT_BYTES / HUGE_PAGE)));
+	must_0(ftruncate(fd, REPEAT_BYTES));
+	area += -(uintptr_t)area % HUGE_PAGE;
+	for (size_t at = 0; at < len; at += REPEAT_BYTES)
+		must(mmap(area + at, REPEAT_BYTES, PROT_READ | PROT_WRITE,
+			  MAP_SHARED | MAP_FIXED, fd, 0) != MAP_FAILED);
+	buf_fill((struct buf){ area, REPEAT_BYTES }, RIG_SEED);
+	return area;
 }
 
 struct ibv_device_attr_ex device_attr(const struct nic *nic)

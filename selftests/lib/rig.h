@@ -55,6 +55,12 @@ struct buf post_bind(struct end *end, struct ibv_mw *mw, struct buf range,
 /* A LOCAL_INV or a SEND_WITH_INV. */
 void post_invalidate(struct end *end, struct work work, uint32_t rkey);
 
+#define HUGE_PAGE	(2UL << 20)
+#define REPEAT_BYTES	(7 * HUGE_PAGE)
+
+/* Any amount of filled memory, which is the same few huge pages over and over. */
+uint8_t *map_repeating(size_t len);
+
 struct ibv_device_attr_ex device_attr(const struct nic *nic);
 struct ibv_port_attr port_attr(const struct nic *nic);
 /* Of an address in IPv6 notation; -1 if the port does not have it. */
