@@ -15,7 +15,7 @@ export B RUNS T PROFILE SEED FILES RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
 compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
 .PHONY: all qemu driver provider tools selftests unit
-.PHONY: demo test bench lint clean distclean help
+.PHONY: demo test test-interop bench lint clean distclean help
 
 all:
 	@scripts/setup qemu rdma-core siw
@@ -40,6 +40,9 @@ test: all
 	@[ -n "$$PROFILE" ] || $(compile) unit
 	@scripts/test.sh
 
+test-interop: all
+	@scripts/test.sh interop
+
 lint:
 	@scripts/setup sources
 	@set -f; scripts/in-tree scripts/lint.sh $$FILES
@@ -56,6 +59,8 @@ make test       build and run every test
                   T=NAME[,NAME]  only these: cq_depth, cq (all cq_*), unit, host, guest
                   PROFILE=NAME   only under inorder, typical or hostile
                   SEED=N         with this seed for the device
+make test-interop
+                run Debian's RDMA programs; takes T, PROFILE and SEED too
 make bench      measure ronic beside rxe and siw
                   B=NAME[,NAME]  only these sections
                   RUNS=N         the median of N runs (default: 3)

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 #
 # Run the tests of a finished build, and count their cases. "make help"
-# describes T, PROFILE and SEED, which come from the environment.
+# describes T, PROFILE and SEED, which come from the environment. With the
+# argument "interop", the tests are those of selftests/interop/.
 
 set -euo pipefail
 shopt -s nullglob
@@ -80,6 +81,34 @@ limited()
 	return "$status"
 }
 
+clear_logs()
+{
+	rm -rf "$LOGS"
+	mkdir -p "$LOGS"
+}
+
+finish()
+{
+	((failed == 0)) || echo "The logs of the failures: ${failed_logs[*]}"
+	echo "$passed passed, $failed failed, $skipped skipped"
+	((failed == 0 && passed > 0))
+}
+
+# A guest for each family of cases.
+run_interop()
+{
+	local chosen family cases
+
+	chosen=$(selftests/interop/run.sh --list "${wanted[@]}")
+	clear_logs
+	for family in $(cut -d . -f 1 <<<"$chosen" | uniq); do
+		mapfile -t cases < <(grep "^$family\." <<<"$chosen")
+		PROFILE=${profiles[*]} run "interop/$family" limited \
+			selftests/interop/run.sh "${cases[@]/%/.}"
+	done
+	finish
+}
+
 T=${T:-} PROFILE=${PROFILE:-}
 IFS=', ' read -ra wanted <<<"${T,,}"
 IFS=', ' read -ra profiles <<<"${PROFILE,,}"
@@ -87,6 +116,11 @@ for profile in "${profiles[@]}"; do
 	[[ $profile =~ ^(inorder|typical|hostile)$ ]] ||
 		die "PROFILE is inorder, typical or hostile, not '$profile'"
 done
+
+if [[ ${1:-} == interop ]]; then
+	run_interop
+	exit
+fi
 
 declare -A found
 names=() unit=() host=() guest=()
@@ -105,8 +139,7 @@ for want in "${wanted[@]}"; do
 			"$(printf '%s\n' "${names[@]}" | sort -u | xargs)"
 done
 
-rm -rf "$LOGS"
-mkdir -p "$LOGS"
+clear_logs
 
 # The sanitizers need /proc, which the tree lacks where nothing can be mounted.
 native=(limited scripts/in-tree)
@@ -134,6 +167,4 @@ if ((${#guest[@]})); then
 	done
 fi
 
-((failed == 0)) || echo "The logs of the failures: ${failed_logs[*]}"
-echo "$passed passed, $failed failed, $skipped skipped"
-((failed == 0 && passed > 0))
+finish
