@@ -65,11 +65,13 @@ says()
 	monitor "${@:2}" && grep -qF -- "$1" out
 }
 
-is_quiet()
+# stays_quiet COMMAND...: the core does not run, despite that.
+stays_quiet()
 {
 	local before
 
 	before=$(wc -c <log)
+	"$@"
 	sleep 1
 	((before > 0 && before == $(wc -c <log)))
 }
@@ -105,8 +107,8 @@ check 'and up again' ask port_becomes ronic0 ACTIVE
 ask ronic-ctl set profile=hostile fault=delay=50ms
 ask start_traffic ronic0
 monitor stop
-monitor set_link nic1 off
-check 'nothing runs while the guest is stopped' is_quiet
+check 'nothing runs while the guest is stopped' \
+	stays_quiet monitor set_link nic1 off
 monitor cont
 check 'what happened meanwhile is seen afterwards' ask port_becomes ronic1 DOWN
 ask ronic-ctl set fault=none
