@@ -143,12 +143,14 @@ static int ronic_list_alloc(struct ronic_dev *dev, struct ronic_page_list *list,
 	for (; list->num_chunks < count; list->num_chunks++) {
 		struct ronic_list_chunk *chunk = &list->chunks[list->num_chunks];
 
-		chunk->vaddr = dma_pool_zalloc(dev->chunk_pool, GFP_KERNEL,
-					       &chunk->dma);
+		/* Zeroing all of it would slow a small registration. */
+		chunk->vaddr = dma_pool_alloc(dev->chunk_pool, GFP_KERNEL,
+					      &chunk->dma);
 		if (!chunk->vaddr) {
 			ronic_list_free(dev, list);
 			return -ENOMEM;
 		}
+		chunk->vaddr->next = 0;
 		if (list->num_chunks)
 			chunk[-1].vaddr->next = cpu_to_le64(chunk->dma);
 	}
