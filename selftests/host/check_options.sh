@@ -75,6 +75,11 @@ check "--fault injects each kind" said '# PASSED: 6 / 6 tests passed.'
 check "those are notes, which fail nothing" ended 0 'check: 0 hazards, 8 notes' \
 	'NOTE: injected in inject'
 
+vm --fault link=down -- sh -c 'state=/sys/class/infiniband/ronic0/ports/1/state
+	before=$(cat $state); ronic-ctl set fault=none && ronic-net-up
+	echo "$before, $(cat $state)"'
+check "a guest boots with its link held down" said '1: DOWN, 4: ACTIVE'
+
 check "no run left a file behind" rmdir tmp
 
 finish

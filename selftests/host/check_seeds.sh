@@ -52,6 +52,11 @@ vm --seeds 5 --check --guests 2 -- sh -c '
 	[ "$RONIC_RANK $(ronic-ctl get seed)" != "1 3" ] || rounding_bug'
 check "a hazard in any guest is one too" ended 1 'seed 3 failed' 'check: 1 hazard' ') on guest1'
 
+vm --seeds 2 --fault device-fatal@1 -- sh -c 'cq_depth 1 || exit
+	bounds_fixed &
+	while ronic-ctl get seed >/dev/null; do sleep 0.1; done'
+check "a NIC that one run killed is reset for the next" ended 0 '(2 of 2)' 'no seed failed'
+
 for bug in flag_bug last_byte_bug; do
 	vm --seeds 20 --profile hostile -- "$bug"
 	check "a sweep catches $bug" ended 1 'to repeat it'

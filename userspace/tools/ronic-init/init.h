@@ -14,6 +14,8 @@
 
 /* The driver, the provider and the guest's tools: the host's build/guest. */
 #define PRODUCTS	"/run/ronic"
+/* A directory for each NIC, with its settings. */
+#define DEBUG_NICS	"/sys/kernel/debug/ronic/"
 #define LOCAL_BIN	"/usr/local/bin"
 #define GUEST_PATH	"/usr/local/sbin:" LOCAL_BIN ":/usr/sbin:/usr/bin:/sbin:/bin"
 

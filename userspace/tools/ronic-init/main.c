@@ -106,6 +106,24 @@ static void stop(void)
 	tell(MSG_STOPPED, &taint, sizeof(taint));
 }
 
+/* An injected fault may have killed a NIC in the last run. Then it answers nothing. */
+static void revive(const glob_t *seeds)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < seeds->gl_pathc; i++) {
+		const char *name = seeds->gl_pathv[i] + strlen(DEBUG_NICS);
+
+		if (*read_file(seeds->gl_pathv[i]))
+			continue;
+		write_file(format("/sys/class/infiniband/%.*s/device/reset",
+				  (int)strcspn(name, "/"), name), "1");
+		any = true;
+	}
+	if (any)
+		run("ronic-net-up");
+}
+
 /*
  * This also restarts the counts behind injected faults, so those begin with the
  * command. A NIC that takes no control from the guest has no such file.
@@ -114,8 +132,9 @@ static void set_seed(uint64_t seed)
 {
 	glob_t files;
 
-	if (glob("/sys/kernel/debug/ronic/*/settings/seed", 0, NULL, &files))
+	if (glob(DEBUG_NICS "*/settings/seed", 0, NULL, &files))
 		return;
+	revive(&files);
 	for (size_t i = 0; i < files.gl_pathc; i++)
 		write_file(files.gl_pathv[i], "%" PRIu64, seed);
 	globfree(&files);

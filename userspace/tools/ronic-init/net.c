@@ -112,8 +112,19 @@ static bool has_link_local(const char *netdev)
 	return usable;
 }
 
+static bool is_held_down(const char *port)
+{
+	const char *name = strstr(port, "/infiniband/") + strlen("/infiniband/");
+
+	return strstr(read_file(format(DEBUG_NICS "%.*s/settings/fault",
+				       (int)strcspn(name, "/"), name)),
+		      "link=down");
+}
+
 static void await_nic(const struct nic *nic)
 {
+	if (is_held_down(nic->port))
+		return;
 	if (!eventually(has_link_local, nic->netdev, PORT_TIMEOUT_S))
 		die("%s has no link-local address", nic->netdev);
 	if (!eventually(is_active, nic->port, PORT_TIMEOUT_S))

@@ -77,7 +77,7 @@ static void free_finding(void *data)
 static void read_guest(struct findings *findings, unsigned int rank)
 {
 	g_autofree char *path = guest_file(nic_settings()->report, rank);
-	g_autoptr(GKeyFile) file = g_key_file_new();
+	GKeyFile *file = g_key_file_new();
 	GError *err = NULL;
 	char **groups;
 
@@ -106,6 +106,7 @@ static void read_guest(struct findings *findings, unsigned int rank)
 			findings->hazards++;
 	}
 	g_strfreev(groups);
+	g_key_file_unref(file);
 }
 
 static struct findings read_findings(void)
