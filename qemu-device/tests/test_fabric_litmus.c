@@ -93,7 +93,7 @@ static bool shows(const struct litmus *l, u32 size, bool relaxed_ordering,
 		send_message(l);
 		fabric_rig_wait(&rig, rig.ports[0].settings.fabric.hold_time / 3);
 		look(&rig, 0, 0);
-		fabric_rig_wait(&rig, RONIC_MS);
+		fabric_rig_wait(&rig, rig.ports[0].settings.fabric.hold_time);
 		g_assert_true(fabric_rig_holds(&rig, DATA, size, cpu.value));
 	}
 	return cpu.early;
