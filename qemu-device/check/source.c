@@ -97,6 +97,9 @@ void ronic_check_posted(struct ronic_qp *qp, u32 first)
 		}
 		g_free(wqe);
 	}
+	/* There may be a fence among those that were left out. */
+	if (sum.position != req->producer)
+		req->past_fence = req->producer;
 }
 
 void ronic_check_sent(struct ronic_qp *qp, const struct ronic_wqe *wqe)

@@ -82,6 +82,32 @@ static void test_clean(struct bench *t, const void *unused)
 	EXPECT(t, NULL);
 }
 
+/* The fence is posted while the checker is too busy to look at it. */
+static void test_fence_in_long_queue(struct bench *t, const void *unused)
+{
+	struct ronic_sqe sqe = { RONIC_OP_WRITE, .rdma = { t->mr.addr + 100, t->mr.key } };
+	struct ronic_sqe read = { RONIC_OP_READ, .rdma = { t->relaxed.addr, t->relaxed.key } };
+	struct rig_cq cq = rig_cq(t->rig, 256);
+
+	t->a = rig_qp(&cq, &cq, RONIC_QP_RC, 8);
+	rig_connect(&t->a, &t->a);
+	t->relaxed.data[0] = 1;
+	post_writes(t, 128);
+	post(t, RONIC_OP_SEND, t->mr, 0);
+	rig_post(&t->a, read, rig_sge(t->mr, 200, 8));
+	sqe.flags = RONIC_SQE_FENCE;
+	rig_post(&t->a, sqe, rig_sge(t->mr, 200, 8));
+
+	/* The SEND waits for its receive, and holds up the READ. */
+	rig_run(t->rig, 10 * RONIC_MS);
+	sqe.flags = 0;
+	rig_post(&t->a, sqe, rig_sge(t->mr, 200, 8));
+	rig_post_recv(&t->a, rig_sge(t->mr, 300, 16));
+	rig_run(t->rig, 10 * RONIC_MS);
+	g_assert_cmpuint(t->mr.data[100], ==, 1);
+	EXPECT(t, NULL);
+}
+
 static void test_rounding(struct bench *t, const void *unused)
 {
 	post_writes(t, 7);
@@ -277,6 +303,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	ADD(clean);
+	ADD(fence_in_long_queue);
 	ADD(rounding);
 	ADD(overflow);
 	ADD(missed_wakeup);
