@@ -8,71 +8,69 @@
 
 void ronic_engine_init(struct ronic_engine *engine)
 {
-	TAILQ_INIT(&engine->ready);
-	TAILQ_INIT(&engine->blocked);
-	TAILQ_INIT(&engine->unwatched);
+	for (int line = 0; line < RONIC_NUM_LINES; line++)
+		TAILQ_INIT(&engine->lines[line]);
 }
 
-static void move(struct ronic_qp *qp, struct ronic_qp_queue *queue)
+/* A QP that is in the line already keeps its place. */
+static void join(struct ronic_qp *qp, enum ronic_line line)
 {
-	if (qp->queue == queue)
-		return;
-	if (qp->queue)
-		TAILQ_REMOVE(qp->queue, qp, queue_link);
-	qp->queue = queue;
-	if (queue)
-		TAILQ_INSERT_TAIL(queue, qp, queue_link);
+	if (!qp->places[line].taken)
+		TAILQ_INSERT_TAIL(&qp->nic->engine.lines[line], qp, places[line].link);
+	qp->places[line].taken = true;
+}
+
+static void leave(struct ronic_qp *qp, enum ronic_line line)
+{
+	if (qp->places[line].taken)
+		TAILQ_REMOVE(&qp->nic->engine.lines[line], qp, places[line].link);
+	qp->places[line].taken = false;
+}
+
+static struct ronic_qp *first(const struct ronic_nic *nic, enum ronic_line line)
+{
+	return TAILQ_FIRST(&nic->engine.lines[line]);
 }
 
 void ronic_engine_schedule(struct ronic_qp *qp)
 {
-	move(qp, &qp->nic->engine.ready);
+	join(qp, RONIC_LINE_READY);
 }
 
 void ronic_engine_watch(struct ronic_qp *qp)
 {
-	if (!qp->unwatched)
-		TAILQ_INSERT_TAIL(&qp->nic->engine.unwatched, qp, watch_link);
-	qp->unwatched = true;
-}
-
-static void unwatch(struct ronic_qp *qp)
-{
-	if (qp->unwatched)
-		TAILQ_REMOVE(&qp->nic->engine.unwatched, qp, watch_link);
-	qp->unwatched = false;
+	join(qp, RONIC_LINE_UNWATCHED);
 }
 
 void ronic_engine_forget(struct ronic_qp *qp)
 {
-	move(qp, NULL);
-	unwatch(qp);
+	for (int line = 0; line < RONIC_NUM_LINES; line++)
+		leave(qp, line);
 }
 
-static struct ronic_qp *next_qp(struct ronic_nic *nic)
+static struct ronic_qp *next_qp(const struct ronic_nic *nic)
 {
-	struct ronic_engine *engine = &nic->engine;
+	struct ronic_qp *qp = first(nic, RONIC_LINE_BLOCKED);
 
-	if (!TAILQ_EMPTY(&engine->blocked) && !ronic_link_blocked(&nic->link))
-		return TAILQ_FIRST(&engine->blocked);
-	return TAILQ_FIRST(&engine->ready);
+	return qp && !ronic_link_blocked(&nic->link) ? qp : first(nic, RONIC_LINE_READY);
 }
 
 static void take_turn(struct ronic_qp *qp)
 {
-	struct ronic_engine *engine = &qp->nic->engine;
 	enum ronic_turn responder, requester;
 
-	move(qp, NULL);
-	ronic_engine_charge(engine, RONIC_COST_STEP);
+	leave(qp, RONIC_LINE_READY);
+	/* A turn without the wire, say for a peer's retry, does not cost the place. */
+	if (!ronic_link_blocked(&qp->nic->link))
+		leave(qp, RONIC_LINE_BLOCKED);
+	ronic_engine_charge(&qp->nic->engine, RONIC_COST_STEP);
 	responder = ronic_responder_run(qp);
 	requester = ronic_requester_run(qp);
 
 	if (responder == RONIC_TURN_AGAIN || requester == RONIC_TURN_AGAIN)
-		move(qp, &engine->ready);
-	else if (!qp->queue && (responder == RONIC_TURN_BLOCKED ||
-				requester == RONIC_TURN_BLOCKED))
-		move(qp, &engine->blocked);
+		join(qp, RONIC_LINE_READY);
+	if (responder == RONIC_TURN_BLOCKED || requester == RONIC_TURN_BLOCKED)
+		join(qp, RONIC_LINE_BLOCKED);
 }
 
 void ronic_engine_defer(struct ronic_nic *nic)
@@ -81,8 +79,8 @@ void ronic_engine_defer(struct ronic_nic *nic)
 	struct ronic_qp *qp;
 
 	/* In loopback the ACK is usually here by now, and no timer is needed. */
-	while ((qp = TAILQ_FIRST(&engine->unwatched))) {
-		unwatch(qp);
+	while ((qp = first(nic, RONIC_LINE_UNWATCHED))) {
+		leave(qp, RONIC_LINE_UNWATCHED);
 		ronic_completer_watch(qp);
 	}
 	ronic_timers_program(nic);

@@ -13,12 +13,21 @@
 struct ronic_nic;
 struct ronic_qp;
 
-TAILQ_HEAD(ronic_qp_queue, ronic_qp);
+/* A QP can wait in several at once. */
+enum ronic_line {
+	RONIC_LINE_READY,
+	RONIC_LINE_BLOCKED,	/* until the wire takes frames again */
+	RONIC_LINE_UNWATCHED,	/* may need an ACK timer */
+	RONIC_NUM_LINES
+};
+
+struct ronic_engine_place {
+	TAILQ_ENTRY(ronic_qp) link;
+	bool taken;
+};
 
 struct ronic_engine {
-	struct ronic_qp_queue ready;
-	struct ronic_qp_queue blocked;	/* until the wire takes frames again */
-	struct ronic_qp_queue unwatched;	/* may need an ACK timer */
+	TAILQ_HEAD(ronic_qp_line, ronic_qp) lines[RONIC_NUM_LINES];
 	s64 budget;
 	bool busy;
 	bool rx_refused;

@@ -40,6 +40,7 @@ static void clear(struct ronic_qp *qp)
  */
 void ronic_qp_reset(struct ronic_qp *qp)
 {
+	ronic_reply_finish(qp);
 	if (qp->srq && qp->recv->held)
 		ronic_recv_fail(qp, RONIC_WC_WR_FLUSH_ERR);
 	clear(qp);

@@ -32,15 +32,12 @@ struct ronic_qp_config {
 };
 
 struct ronic_qp {
-	TAILQ_ENTRY(ronic_qp) queue_link;
-	TAILQ_ENTRY(ronic_qp) watch_link;
+	struct ronic_engine_place places[RONIC_NUM_LINES];
 	struct ronic_nic *nic;
 	struct ronic_pd *pd;
 	enum ronic_qp_type type;
 	enum ronic_qp_state state;
 	bool signal_all;
-	bool unwatched;
-	struct ronic_qp_queue *queue;	/* the engine's that it is on, if any */
 	struct ronic_event_source events;
 
 	struct ronic_qp_config config;

@@ -111,6 +111,8 @@ enum ronic_cmd_status ronic_cmd_modify_qp(struct ronic_call *call)
 		ronic_qp_reset(qp);
 		return RONIC_CMD_OK;
 	}
+	if (state == RONIC_QPS_ERR)
+		ronic_reply_finish(qp);
 	set_attributes(qp, attr, mask);
 	if (state != qp->state)
 		qp->config.notify_drained = mask & RONIC_QP_ATTR_NOTIFY_DRAINED;

@@ -254,6 +254,117 @@ static void test_acks_coalesce(void)
 	close_ends();
 }
 
+static void deliver(struct rig *to, GBytes *frame)
+{
+	g_assert_true(ronic_nic_receive(to->nic, g_bytes_get_data(frame, NULL),
+					g_bytes_get_size(frame)));
+	g_bytes_unref(frame);
+}
+
+/* The READ has completed, so its target was right to give up the region. */
+static void test_late_duplicate_read(void)
+{
+	struct ronic_sqe sqe = { .opcode = RONIC_OP_READ };
+	struct rig_mr target;
+	GBytes *duplicate;
+
+	open_ends("profile=inorder", true);
+	rig_connect(&a.qp, &b.qp);
+	target = rig_mr(b.rig, 8, RIG_ACCESS);
+	sqe.rdma = (struct ronic_sqe_rdma){ .addr = target.addr, .key = target.key };
+	rig_post(&a.qp, sqe, rig_sge(a.mr, 0, 8));
+	duplicate = g_bytes_ref(g_queue_peek_head(&a.rig->wire));
+	g_assert_cmpuint(rig_wait(&a.send_cq).status, ==, RONIC_WC_SUCCESS);
+	rig_do(b.rig, DESTROY_MR, .id = target.key);
+
+	deliver(b.rig, duplicate);
+	post_write(1);
+	g_assert_cmpuint(rig_wait(&a.send_cq).status, ==, RONIC_WC_SUCCESS);
+	g_assert_cmpuint(b.rig->guest_errors, ==, 0);
+	close_ends();
+}
+
+/* A program sees its last message and leaves before the engine's next run. */
+static void test_last_message_is_acknowledged(void)
+{
+	static const u8 states[] = { RONIC_QPS_ERR, RONIC_QPS_RESET };
+	struct ronic_cqe cqe;
+
+	for (size_t i = 0; i <= G_N_ELEMENTS(states); i++) {
+		open_ends("profile=inorder", true);
+		rig_connect(&a.qp, &b.qp);
+		rig_post_recv(&b.qp, rig_sge(b.mr, 0, 1));
+		rig_post(&a.qp, (struct ronic_sqe){}, rig_sge(a.mr, 0, 1));
+		deliver(b.rig, g_queue_pop_head(&a.rig->wire));
+		g_assert_true(rig_poll(&b.recv_cq, &cqe));
+
+		if (i < G_N_ELEMENTS(states))
+			rig_do(b.rig, MODIFY_QP, b.qp.id, .qp_attr.state = states[i],
+			       .qp_attr.mask = RONIC_QP_ATTR_STATE);
+		else
+			rig_do(b.rig, DESTROY_QP, .id = b.qp.id);
+		g_assert_cmpuint(rig_wait(&a.send_cq).status, ==, RONIC_WC_SUCCESS);
+		close_ends();
+	}
+}
+
+/*
+ * Other QPs keep a's wire full, which takes a burst each millisecond. Returns
+ * the status of a request from b, which lasts for 8 time-outs of 4 ms.
+ */
+static u32 request_against_traffic(u8 opcode, u32 others)
+{
+	struct ronic_sqe sqe = { .opcode = opcode };
+	struct ronic_cqe cqe;
+
+	open_ends("profile=inorder", true);
+	rig_connect(&a.qp, &b.qp);
+	a.rig->wire_stopped = true;
+	while (others--) {
+		struct rig_qp qp = rig_qp(&a.recv_cq, &a.recv_cq, RONIC_QP_UC, 1);
+
+		rig_ready(&qp, rig_path(&b.qp, RIG_GID_IPV4));
+		rig_post(&qp, (struct ronic_sqe){}, rig_sge(a.mr, 0, DEPTH * SLOT));
+	}
+
+	sqe.rdma = (struct ronic_sqe_rdma){ .addr = a.mr.addr, .key = a.mr.key };
+	rig_post(&b.qp, sqe, rig_sge(b.mr, 0, 8));
+	while (!rig_poll(&b.send_cq, &cqe)) {
+		rig_run(a.rig, RONIC_MS);
+		while (a.rig->wire.length)
+			deliver(b.rig, g_queue_pop_head(&a.rig->wire));
+	}
+	close_ends();
+	return cqe.status;
+}
+
+static void test_acks_pass_waiting_data(void)
+{
+	g_assert_cmpuint(request_against_traffic(RONIC_OP_WRITE, 64), ==, RONIC_WC_SUCCESS);
+}
+
+static void test_retries_keep_their_place(void)
+{
+	g_assert_cmpuint(request_against_traffic(RONIC_OP_READ, 16), ==, RONIC_WC_SUCCESS);
+}
+
+static void test_acks_are_bounded(void)
+{
+	GBytes *frame;
+
+	open_ends("profile=inorder", true);
+	rig_connect(&a.qp, &b.qp);
+	post_write(1);
+	frame = g_queue_pop_head(&a.rig->wire);
+	for (int i = 0; i < 2000; i++) {
+		deliver(b.rig, g_bytes_ref(frame));
+		ronic_nic_run(b.rig->nic);
+	}
+	g_assert_cmpuint(b.rig->wire.length, <=, b.rig->wire_room + 1024);
+	g_bytes_unref(frame);
+	close_ends();
+}
+
 /* Every truncation and every flipped bit is dropped, or else harmless. */
 static void test_damaged_frames(void)
 {
@@ -323,6 +434,12 @@ int main(int argc, char **argv)
 	g_test_add_func("/transport/rnr-retries-run-out", test_rnr_retries_run_out);
 	g_test_add_func("/transport/back-pressure", test_back_pressure);
 	g_test_add_func("/transport/acks-coalesce", test_acks_coalesce);
+	g_test_add_func("/transport/late-duplicate-read", test_late_duplicate_read);
+	g_test_add_func("/transport/last-message-is-acknowledged",
+			test_last_message_is_acknowledged);
+	g_test_add_func("/transport/acks-pass-waiting-data", test_acks_pass_waiting_data);
+	g_test_add_func("/transport/retries-keep-their-place", test_retries_keep_their_place);
+	g_test_add_func("/transport/acks-are-bounded", test_acks_are_bounded);
 	g_test_add_func("/transport/damaged-frames", test_damaged_frames);
 	return g_test_run();
 }

@@ -7,6 +7,7 @@
 
 /* Short bursts on the wire keep small what the host has to queue. */
 #define WIRE_BURST		(64U << 10)
+#define NO_ACKS_PAST		1024	/* queued frames */
 /* As a switch does, give up on a peer that takes nothing, so that QPs time out. */
 #define PATIENCE		(1000 * RONIC_MS)
 #define MAX_DELAYED_FRAMES	8192
@@ -97,7 +98,7 @@ void ronic_nic_set_carrier(struct ronic_nic *nic, bool up)
 
 void ronic_nic_tx_ready(struct ronic_nic *nic)
 {
-	nic->link.full = false;
+	nic->link.queued = 0;
 	nic->link.stuck = false;
 	ronic_timer_stop(&nic->link.patience);
 	ronic_engine_defer(nic);
@@ -115,12 +116,10 @@ static void pass_on(struct ronic_nic *nic, enum ronic_way way, const u8 *frame,
 	if (link->pcap)
 		ronic_pcap_sent(link->pcap, frame, len);
 
-	if (way == RONIC_WAY_LOOPBACK) {
+	if (way == RONIC_WAY_LOOPBACK)
 		ronic_dispatch_frame(nic, frame, len, way);
-	} else if (!nic->host->transmit(nic->host, frame, len) && !link->full) {
-		link->full = true;
+	else if (!nic->host->transmit(nic->host, frame, len) && !link->queued++)
 		ronic_timer_start(nic, &link->patience, PATIENCE);
-	}
 }
 
 void ronic_link_release(struct ronic_nic *nic)
@@ -190,6 +189,11 @@ u32 ronic_link_room(const struct ronic_nic *nic, enum ronic_way way)
 	if (way == RONIC_WAY_WIRE && ronic_link_blocked(&nic->link))
 		return 0;
 	return needs_frames(nic, way) ? WIRE_BURST : RONIC_MAX_BURST;
+}
+
+bool ronic_link_takes_ack(const struct ronic_nic *nic, enum ronic_way way)
+{
+	return nic->link.queued < NO_ACKS_PAST || ronic_link_room(nic, way);
 }
 
 static bool send_frames(struct ronic_nic *nic, struct ronic_packet *burst)

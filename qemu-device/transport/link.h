@@ -14,7 +14,7 @@ struct ronic_link {
 	bool carrier;
 	bool up;
 
-	bool full;		/* the host has had to queue a frame */
+	u32 queued;		/* frames that the host has had to queue */
 	bool stuck;		/* for so long that frames are dropped instead */
 	struct ronic_timer patience;
 
@@ -28,7 +28,7 @@ struct ronic_link {
 
 static inline bool ronic_link_blocked(const struct ronic_link *link)
 {
-	return link->full && !link->stuck;
+	return link->queued && !link->stuck;
 }
 
 static inline bool ronic_link_due(const struct ronic_link *link)
@@ -48,6 +48,8 @@ void ronic_link_release(struct ronic_nic *nic);
 
 /* How much payload the next burst on a route may carry; 0 while it must wait. */
 u32 ronic_link_room(const struct ronic_nic *nic, enum ronic_way way);
+/* Up to a point, an ACK does not wait: its peer's time-out is running. */
+bool ronic_link_takes_ack(const struct ronic_nic *nic, enum ronic_way way);
 /*
  * Send a burst. Loopback executes it at once, which may put any QP in error but
  * never sends: answers wait for their QP's turn. False if the payload faulted.

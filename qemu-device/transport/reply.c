@@ -138,6 +138,21 @@ static bool send_read_data(struct ronic_qp *qp, struct ronic_response_slot *slot
 	return true;
 }
 
+/* A duplicate is only dropped: its READ may be over, and the key rightly gone. */
+static void abandon_read(struct ronic_qp *qp, struct ronic_response_slot *slot)
+{
+	struct ronic_responder *resp = &qp->responder;
+
+	if (slot->answered) {
+		settle(resp, slot);
+		return;
+	}
+	ronic_check_receive(qp, slot->message, ronic_refusal_access.status);
+	ronic_reply_refuse(qp, &ronic_refusal_access, slot->psn);
+	for (u32 i = 0; i < RONIC_MAX_RD_ATOMIC; i++)
+		settle(resp, slot_at(resp, i));
+}
+
 static void send_response(struct ronic_qp *qp, u32 room)
 {
 	struct ronic_responder *resp = &qp->responder;
@@ -155,10 +170,7 @@ static void send_response(struct ronic_qp *qp, u32 room)
 		pkt.operand = slot->original;
 		ronic_link_send(qp->nic, &pkt);
 	} else if (!send_read_data(qp, slot, &pkt, room)) {
-		ronic_check_receive(qp, slot->message, ronic_refusal_access.status);
-		ronic_reply_refuse(qp, &ronic_refusal_access, slot->psn);
-		for (u32 i = 0; i < RONIC_MAX_RD_ATOMIC; i++)
-			settle(resp, slot_at(resp, i));
+		abandon_read(qp, slot);
 	}
 	if (!slot->length)
 		settle(resp, slot);
@@ -174,6 +186,40 @@ static void send_ack(struct ronic_qp *qp)
 	pkt.msn = resp->messages;
 	resp->syndrome = 0;
 	ronic_link_send(qp->nic, &pkt);
+}
+
+/* One burst of a response and, once none is left, the ACK or NAK. */
+static enum ronic_turn answer(struct ronic_qp *qp)
+{
+	struct ronic_responder *resp = &qp->responder;
+	enum ronic_way way;
+
+	if (qp->state == RONIC_QPS_ERR || (!resp->pending && !resp->syndrome))
+		return RONIC_TURN_DONE;
+
+	way = ronic_route_to_peer(qp)->way;
+	if (resp->pending) {
+		u32 room = ronic_link_room(qp->nic, way);
+
+		if (!room)
+			return RONIC_TURN_BLOCKED;
+		send_response(qp, room);
+		if (resp->pending)
+			return RONIC_TURN_AGAIN;
+	}
+	if (resp->syndrome) {
+		if (!ronic_link_takes_ack(qp->nic, way))
+			return RONIC_TURN_BLOCKED;
+		send_ack(qp);
+	}
+	return RONIC_TURN_DONE;
+}
+
+void ronic_reply_finish(struct ronic_qp *qp)
+{
+	for (int i = 0; i < RONIC_MAX_RD_ATOMIC; i++)
+		if (answer(qp) != RONIC_TURN_AGAIN)
+			break;
 }
 
 static void report_refusal(struct ronic_qp *qp)
@@ -213,21 +259,11 @@ static enum ronic_turn flush_receives(struct ronic_qp *qp)
 
 enum ronic_turn ronic_responder_run(struct ronic_qp *qp)
 {
-	struct ronic_responder *resp = &qp->responder;
+	enum ronic_turn result = answer(qp);
 
-	if (qp->state != RONIC_QPS_ERR && (resp->pending || resp->syndrome)) {
-		u32 room = ronic_link_room(qp->nic, ronic_route_to_peer(qp)->way);
-
-		if (!room)
-			return RONIC_TURN_BLOCKED;
-		if (resp->pending)
-			send_response(qp, room);
-		if (resp->pending)
-			return RONIC_TURN_AGAIN;
-		if (resp->syndrome)
-			send_ack(qp);
-	}
-	if (resp->refusal)
+	if (result != RONIC_TURN_DONE)
+		return result;
+	if (qp->responder.refusal)
 		report_refusal(qp);
 	return qp->state == RONIC_QPS_ERR ? flush_receives(qp) : RONIC_TURN_DONE;
 }

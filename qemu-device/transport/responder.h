@@ -75,6 +75,11 @@ bool ronic_reply_has_room(const struct ronic_qp *qp);
 void ronic_reply_queue(struct ronic_qp *qp, const struct ronic_packet *pkt,
 		       u32 packets, u64 original);
 void ronic_reply_again(struct ronic_qp *qp, const struct ronic_packet *pkt);
+/*
+ * Send what is owed before software stops the QP. It may do so as soon as it sees
+ * the last message, which can be before the QP's next turn.
+ */
+void ronic_reply_finish(struct ronic_qp *qp);
 
 void ronic_datagram_receive(struct ronic_qp *qp, struct ronic_packet *pkt);
 /* One whole message, after a GRH if there is one. */
