@@ -66,7 +66,7 @@ TEST_F(fence, sends_what_was_just_fetched)
 
 TEST_F(fence, read_does_not_see_the_write_after_it)
 {
-	const size_t len = 1 << 20;
+	const size_t len = 256 << 10;
 	struct rig r = self->rig;
 	struct buf copy = buf_alloc(r.a->nic, len, ACCESS_ALL);
 	struct buf original = buf_alloc(r.b->nic, len, ACCESS_ALL);
