@@ -32,7 +32,7 @@ struct ronic_host {
 
 	/*
 	 * Take an Ethernet frame. Returns false if it had to be queued, and
-	 * then calls ronic_nic_tx_ready() when there is room again.
+	 * then calls ronic_nic_tx_ready() once its queue is empty.
 	 */
 	bool (*transmit)(struct ronic_host *host, const u8 *frame, size_t len);
 	/* Offer again the frames that ronic_nic_receive() refused. */

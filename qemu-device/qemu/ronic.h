@@ -54,6 +54,7 @@ struct RonicState {
     NICConf conf;
     NICState *nic;
     QEMUTimer *tx_watchdog;
+    unsigned int tx_queued;
     bool rx_refused;
 };
 

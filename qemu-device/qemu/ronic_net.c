@@ -35,8 +35,11 @@ static void ronic_sent(NetClientState *nc, ssize_t len)
 {
     RonicState *s = qemu_get_nic_opaque(nc);
 
-    timer_del(s->tx_watchdog);
-    ronic_defer(s, RONIC_WORK_TX_READY);
+    /* Not sooner, or each frame that leaves would let a whole burst in. */
+    if (!--s->tx_queued) {
+        timer_del(s->tx_watchdog);
+        ronic_defer(s, RONIC_WORK_TX_READY);
+    }
 }
 
 static bool ronic_transmit(struct ronic_host *host, const u8 *frame, size_t len)
@@ -46,7 +49,7 @@ static bool ronic_transmit(struct ronic_host *host, const u8 *frame, size_t len)
                                        ronic_sent);
 
     trace_ronic_transmit(ronic_name(s), len, sent);
-    if (!sent) {
+    if (!sent && !s->tx_queued++) {
         ronic_arm_tx_watchdog(s);
     }
     return sent;
