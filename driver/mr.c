@@ -118,6 +118,14 @@ static bool ronic_mr_pages_suit(const struct ronic_mr *mr, int access)
 	       !((access ^ mr->access) & IB_ZERO_BASED);
 }
 
+static int ronic_mr_modify(struct ronic_mr *mr, struct ib_pd *pd, int access)
+{
+	struct ronic_dev *dev = to_ronic_dev(pd->device);
+
+	return ronic_cmd_modify_mr(dev, mr->ibmr.lkey, to_ronic_pd(pd)->pdn,
+				   ronic_user_access(dev, access));
+}
+
 /*
  * Programs expect a region to keep its keys if it keeps its pages. Otherwise
  * this makes a new region, which the core puts in the old one's place.
@@ -127,8 +135,8 @@ static struct ib_mr *ronic_rereg_user_mr(struct ib_mr *ibmr, int flags,
 					 int access, struct ib_pd *pd,
 					 struct ib_udata *udata)
 {
-	struct ronic_dev *dev = to_ronic_dev(ibmr->device);
 	struct ronic_mr *mr = to_ronic_mr(ibmr);
+	struct ib_mr *new;
 	int err;
 
 	if (!(flags & IB_MR_REREG_ACCESS))
@@ -136,8 +144,7 @@ static struct ib_mr *ronic_rereg_user_mr(struct ib_mr *ibmr, int flags,
 
 	if (!(flags & IB_MR_REREG_TRANS) && ronic_mr_pages_suit(mr, access)) {
 		err = ronic_user_no_request(udata) ?:
-		      ronic_cmd_modify_mr(dev, ibmr->lkey, to_ronic_pd(pd)->pdn,
-					  ronic_user_access(dev, access));
+		      ronic_mr_modify(mr, pd, access);
 		if (err)
 			return ERR_PTR(err);
 
@@ -154,7 +161,19 @@ static struct ib_mr *ronic_rereg_user_mr(struct ib_mr *ibmr, int flags,
 		length = mr->umem->length;
 		iova = ibmr->iova;
 	}
-	return ronic_reg_user_mr(pd, start, length, iova, access, udata);
+
+	/*
+	 * The core cannot cope if a window keeps it from destroying the old
+	 * region. This fails if one is bound, and lets no other be bound.
+	 */
+	err = ronic_mr_modify(mr, ibmr->pd, mr->access & ~IB_ACCESS_MW_BIND);
+	if (err)
+		return ERR_PTR(err);
+
+	new = ronic_reg_user_mr(pd, start, length, iova, access, udata);
+	if (IS_ERR(new))
+		ronic_mr_modify(mr, ibmr->pd, mr->access);
+	return new;
 }
 
 /* The kernel's consumers rely on completions alone, so it is always relaxed. */

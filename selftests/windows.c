@@ -118,6 +118,9 @@ TEST_F(window, holds_its_region_until_it_goes)
 	struct buf window = bound(s, READ_WRITE | IBV_ACCESS_REMOTE_ATOMIC);
 
 	EXPECT_EQ(EBUSY, ibv_dereg_mr(s->range.mr));
+	EXPECT_EQ(IBV_REREG_MR_ERR_CMD,
+		  ibv_rereg_mr(s->range.mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL,
+			       s->range.data, LEN, 0));
 	EXPECT_STREQ(WORKS, outcome(s->rig, IBV_WR_RDMA_READ, window));
 	EXPECT_STREQ(WORKS, outcome(s->rig, IBV_WR_ATOMIC_FETCH_AND_ADD,
 				    slice(window, 8, 8)));
