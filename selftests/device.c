@@ -39,6 +39,7 @@ TEST_F(device, identity)
 	EXPECT_EQ(IBV_NODE_CA, self->nic->ctx->device->node_type);
 	EXPECT_EQ(RONIC_PCI_VENDOR, attr.vendor_id);
 	EXPECT_EQ(RONIC_PCI_DEVICE, attr.vendor_part_id);
+	EXPECT_STREQ(read_file("/sys/class/infiniband/ronic0/fw_ver"), attr.fw_ver);
 	EXPECT_EQ(1, attr.phys_port_cnt);
 	EXPECT_NE(0, attr.node_guid);
 	EXPECT_NE(other.node_guid, attr.node_guid);

@@ -29,8 +29,8 @@ static int ronic_query_device(struct ibv_context *context,
 	if (err)
 		return err;
 
-	snprintf(all.orig_attr.fw_ver, sizeof(all.orig_attr.fw_ver), "%llu",
-		 resp.base.fw_ver);
+	snprintf(all.orig_attr.fw_ver, sizeof(all.orig_attr.fw_ver), "%llu.0.0",
+		 resp.base.fw_ver >> 32);
 	memset(attr, 0, attr_size);
 	memcpy(attr, &all, min(attr_size, sizeof(all)));
 	return 0;
