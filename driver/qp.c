@@ -301,15 +301,16 @@ static int ronic_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 				      gid->raw);
 }
 
+/*
+ * The core never destroys a QP that it believes to be attached, so this must not
+ * fail. The device may be dead; or the QP has left already, because the core
+ * counts a group once for each LID, and RoCE has none.
+ */
 static int ronic_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
-	struct ronic_dev *dev = to_ronic_dev(ibqp->device);
-	int err = ronic_cmd_detach_mcast(dev, ibqp->qp_num, gid->raw);
-
-	/* The core does not destroy a QP that it believes to be attached. */
-	if (ronic_is_dead(dev))
-		return 0;
-	return err == -ENOENT ? -EINVAL : err;
+	ronic_cmd_detach_mcast(to_ronic_dev(ibqp->device), ibqp->qp_num,
+			       gid->raw);
+	return 0;
 }
 
 const struct ib_device_ops ronic_qp_ops = {

@@ -102,6 +102,20 @@ TEST_F(multicast, other_groups_get_nothing)
 	EXPECT_STREQ("1010", copies(self));
 }
 
+/* A LID means nothing to RoCE, but the kernel counts an attachment for each. */
+TEST_F(multicast, one_group_under_two_lids)
+{
+	struct ibv_qp *qp = self->end[1]->qp;
+
+	ASSERT_EQ(0, ibv_attach_mcast(qp, &self->group, 0xc000));
+	ASSERT_EQ(0, ibv_attach_mcast(qp, &self->group, 0xc001));
+	EXPECT_STREQ("0100", copies(self));
+
+	EXPECT_EQ(0, ibv_detach_mcast(qp, &self->group, 0xc000));
+	EXPECT_EQ(0, ibv_detach_mcast(qp, &self->group, 0xc001));
+	EXPECT_EQ(0, ibv_destroy_qp(qp));
+}
+
 TEST_F(multicast, refusals)
 {
 	const struct nic *nic = self->end[0]->nic;
