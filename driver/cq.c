@@ -13,11 +13,23 @@
 static void ronic_cq_notify(struct ronic_listener *listener, unsigned int event)
 {
 	struct ronic_cq *cq = container_of(listener, struct ronic_cq, listener);
+	bool kernel = READ_ONCE(cq->was_armed);
 	struct ib_cq *ibcq = &cq->ibcq;
+
+	/*
+	 * Without QPs a CQ is empty, and ib_free_cq() may have stopped its poller,
+	 * which a late event must not restart. Stay armed for the next QP instead.
+	 */
+	if (kernel && xa_empty(&cq->qps)) {
+		if (event == RONIC_EVENT_COMPLETION)
+			ronic_cq_arm(to_ronic_dev(ibcq->device)->doorbells,
+				     cq->cqn, false);
+		return;
+	}
 
 	/* A dead device's work is flushed by polling: have the consumer poll. */
 	if (event == RONIC_EVENT_COMPLETION ||
-	    (event == RONIC_EVENT_DEAD && READ_ONCE(cq->was_armed))) {
+	    (event == RONIC_EVENT_DEAD && kernel)) {
 		if (ibcq->comp_handler)
 			ibcq->comp_handler(ibcq, ibcq->cq_context);
 	}
@@ -156,30 +168,15 @@ err_free_ring:
 	return err;
 }
 
-/* ib_free_cq() stops its poller in between: no late event may restart that. */
-static int ronic_pre_destroy_cq(struct ib_cq *ibcq)
+static int ronic_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
 	struct ronic_dev *dev = to_ronic_dev(ibcq->device);
 	struct ronic_cq *cq = to_ronic_cq(ibcq);
 
 	ronic_unlisten(dev, RONIC_ASYNC_VECTOR, RONIC_SOURCE_CQ, cq->cqn);
 	ronic_unlisten(dev, cq->vector, RONIC_SOURCE_CQ, cq->cqn);
-	return 0;
-}
-
-static void ronic_post_destroy_cq(struct ib_cq *ibcq)
-{
-	struct ronic_dev *dev = to_ronic_dev(ibcq->device);
-	struct ronic_cq *cq = to_ronic_cq(ibcq);
-
 	ronic_cmd_destroy_cq(dev, cq->cqn);
 	ronic_ring_mem_free(dev, &cq->mem);
-}
-
-static int ronic_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
-{
-	ronic_pre_destroy_cq(ibcq);
-	ronic_post_destroy_cq(ibcq);
 	return 0;
 }
 
@@ -291,8 +288,6 @@ const struct ib_device_ops ronic_cq_ops = {
 	.destroy_cq = ronic_destroy_cq,
 	.fill_res_cq_entry = ronic_fill_res_cq_entry,
 	.modify_cq = ronic_modify_cq,
-	.post_destroy_cq = ronic_post_destroy_cq,
-	.pre_destroy_cq = ronic_pre_destroy_cq,
 	.resize_cq = ronic_resize_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, ronic_cq, ibcq),

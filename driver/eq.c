@@ -99,7 +99,7 @@ static irqreturn_t ronic_eq_interrupt(int irq, void *data)
 }
 
 /* Delivers the events that have arrived, and waits for running listeners. */
-static void ronic_eq_flush(struct ronic_eq *eq)
+void ronic_eq_flush(struct ronic_eq *eq)
 {
 	/* Listeners raise soft interrupts, and expect them to run soon. */
 	local_bh_disable();

@@ -152,11 +152,27 @@ void ronic_qp_empty(struct ronic_qp *qp)
 		ronic_wq_empty(&qp->rq, &qp->rq_lock, ibqp->recv_cq);
 }
 
+/* ronic_cq_notify() asks whether a CQ has QPs: wait out an old answer. */
+static void ronic_cq_qps_changed(struct ronic_cq *cq)
+{
+	ronic_eq_flush(&to_ronic_dev(cq->ibcq.device)->eqs[cq->vector]);
+}
+
+static int ronic_qp_join_cq(struct ronic_qp *qp, struct ib_cq *ibcq)
+{
+	struct ronic_cq *cq = to_ronic_cq(ibcq);
+	int err = xa_err(xa_store(&cq->qps, qp->ibqp.qp_num, qp, GFP_KERNEL));
+
+	ronic_cq_qps_changed(cq);
+	return err;
+}
+
 static void ronic_qp_leave_cq(struct ronic_qp *qp, struct ib_cq *ibcq)
 {
 	struct ronic_cq *cq = to_ronic_cq(ibcq);
 
 	xa_erase(&cq->qps, qp->ibqp.qp_num);
+	ronic_cq_qps_changed(cq);
 	/* Wait for a poller that has found the QP already. */
 	spin_lock_irq(&cq->lock);
 	spin_unlock_irq(&cq->lock);
@@ -175,13 +191,11 @@ static int ronic_qp_link(struct ronic_qp *qp)
 		return 0;
 	}
 
-	err = xa_err(xa_store(&to_ronic_cq(ibqp->send_cq)->qps, ibqp->qp_num,
-			      qp, GFP_KERNEL));
+	err = ronic_qp_join_cq(qp, ibqp->send_cq);
 	if (err)
 		return err;
 
-	err = xa_err(xa_store(&to_ronic_cq(ibqp->recv_cq)->qps, ibqp->qp_num,
-			      qp, GFP_KERNEL));
+	err = ronic_qp_join_cq(qp, ibqp->recv_cq);
 	if (err)
 		ronic_qp_leave_cq(qp, ibqp->send_cq);
 	return err;

@@ -145,6 +145,7 @@ void ronic_ib_remove(struct ronic_dev *dev);
 void ronic_eqs_init(struct ronic_dev *dev);
 int ronic_eqs_create(struct ronic_dev *dev);
 void ronic_eqs_destroy(struct ronic_dev *dev);
+void ronic_eq_flush(struct ronic_eq *eq);
 int ronic_listen(struct ronic_dev *dev, unsigned int vector,
 		 enum ronic_source source, u32 id,
 		 struct ronic_listener *listener);

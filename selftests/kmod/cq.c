@@ -282,6 +282,35 @@ static int destroy_qp(struct test *test)
 	return take(test, loop, 40) ?: expect_empty(test);
 }
 
+/* Moderation holds an event back until after the last QP has gone. */
+static int late_event(struct test *test)
+{
+	struct loop *loop = test->loop;
+	int events, err;
+
+	err = create_cq(test) ?: rdma_set_cq_moderation(test->cq, 0, U16_MAX) ?:
+	      arm(test) ?: loop_post(loop, IB_WR_RDMA_WRITE, 1);
+	if (err)
+		return err;
+	eventually(arm(test) > 0);
+	holds(!ib_destroy_qp(loop->qp));
+	loop->qp = NULL;
+
+	/* The consumer may be freeing the CQ now. */
+	events = atomic_read(&test->completion_events);
+	fsleep(3 * U16_MAX);
+	holds(atomic_read(&test->completion_events) == events);
+
+	/* Or it keeps the CQ, and has no reason to arm unless it had an event. */
+	if (events)
+		arm(test);
+	err = loop_create(test, &loop[1]) ?:
+	      loop_post(&loop[1], IB_WR_RDMA_WRITE, 1);
+	if (!err)
+		eventually(atomic_read(&test->completion_events) > events);
+	return err;
+}
+
 #define CASE(function)	{ #function, function }
 
 const struct test_case cq_cases[] = {
@@ -296,5 +325,6 @@ const struct test_case cq_cases[] = {
 	CASE(resize),
 	CASE(overflow),
 	CASE(destroy_qp),
+	CASE(late_event),
 	{}
 };
