@@ -61,6 +61,7 @@ void enter_root(void);
 void mount_shares(const struct plan *plan);
 
 /* system.c */
+void start_cpus(void);
 void set_up_system(const struct plan *plan);
 
 /* net.c */

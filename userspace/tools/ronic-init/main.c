@@ -177,6 +177,7 @@ static void __noreturn init_main(void)
 	load_boot_modules();
 	enter_root();
 	set_up_system(&plan);
+	start_cpus();
 	set_up_network(&plan);
 	mount_shares(&plan);
 

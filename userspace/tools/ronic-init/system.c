@@ -106,6 +106,18 @@ static void enable_cores(const char *dir)
 	set_limit(RLIMIT_CORE, RLIM_INFINITY, RLIM_INFINITY);
 }
 
+/* The kernel may have been told to boot on one. */
+void start_cpus(void)
+{
+	glob_t cpus;
+
+	if (glob("/sys/devices/system/cpu/cpu[1-9]*/online", 0, NULL, &cpus))
+		return;
+	for (size_t i = 0; i < cpus.gl_pathc; i++)
+		write_file(cpus.gl_pathv[i], "1");
+	globfree(&cpus);
+}
+
 void set_up_system(const struct plan *plan)
 {
 	link_descriptors();

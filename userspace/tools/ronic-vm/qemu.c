@@ -49,9 +49,14 @@ static void add_kernel(GPtrArray *argv)
 {
 	GString *line = g_string_new_take(g_strjoinv(" ", (char **)kernel_options));
 
+	/*
+	 * Under TCG, a CPU that translates code just as another patches it can keep
+	 * the breakpoint that Linux patches with, and oops. Nearly all patching
+	 * happens early in the boot, so init starts the other CPUs after that.
+	 */
 	if (is_emulated())
-		g_string_append_printf(line, " tsc_early_khz=%u lpj=%u", tsc_khz(),
-				       tsc_khz() * (1000 / KERNEL_HZ));
+		g_string_append_printf(line, " tsc_early_khz=%u lpj=%u maxcpus=1",
+				       tsc_khz(), tsc_khz() * (1000 / KERNEL_HZ));
 	/* Strict, so that DMA after an unmap faults at once. */
 	if (options.iommu)
 		g_string_append(line, " intel_iommu=on iommu.strict=1");
