@@ -6,7 +6,7 @@ CORE := $(addprefix qemu-device/,nic transport fabric check)
 CORE_INCLUDES := -Iqemu-device -Idriver
 CORE_LIBS := -ldeflate $(GLIB_LIBS) -lm
 
-core_CFLAGS := $(CFLAGS) $(CORE_INCLUDES) $(GLIB_CFLAGS) -flto
+core_CFLAGS := $(CFLAGS) $(CORE_INCLUDES) $(GLIB_CFLAGS) -O3 -flto
 $(eval $(call flavour,core))
 
 # QEMU: stock objects from the cache, with the core and the glue linked in.
@@ -35,7 +35,7 @@ $(filter %.o,$(GLUE)): | $(TRACE).h $(O)/trace/trace.h
 
 build/qemu-system-x86_64: $(GLUE) $(call inputs,core,$(CORE)) \
 		$(QEMU)/stock.o $(QEMU)/libqemuutil.a $(RULES)
-	$(call link,-O2 -g -flto=auto -z relro -z now -lz $(CORE_LIBS) $(STATIC))
+	$(call link,-O3 -g -flto=auto -z relro -z now -lz $(CORE_LIBS) $(STATIC))
 
 # QEMU looks for its firmware in a bundle beside the executable.
 FIRMWARE := $(addprefix build/qemu-bundle/usr/local/share/qemu/, \
