@@ -242,6 +242,36 @@ static void test_back_pressure(void)
 	close_ends();
 }
 
+/* How many frames of 1 KiB the sender has out when it stops. */
+static u32 frames_in_window(void)
+{
+	u64 before = rig_counter(a.rig, RONIC_CNT_TX_PACKETS);
+
+	a.rig->wire_stopped = true;
+	post_write(DEPTH * SLOT);
+	rig_run(a.rig, RONIC_MS);
+	return rig_counter(a.rig, RONIC_CNT_TX_PACKETS) - before;
+}
+
+static void test_window(void)
+{
+	u64 before;
+
+	open_ends("profile=inorder", true);
+	rig_connect(&a.qp, &b.qp);
+	a.rig->wire_room = UINT_MAX;
+	g_assert_cmpuint(frames_in_window(), ==, 1024);
+
+	before = rig_counter(a.rig, RONIC_CNT_TX_PACKETS);
+	rig_run(a.rig, 4096ULL << 10);
+	g_assert_cmpuint(rig_counter(a.rig, RONIC_CNT_TX_PACKETS) - before, ==, 256);
+
+	a.rig->wire_stopped = false;
+	g_assert_cmpuint(rig_wait(&a.send_cq).status, ==, RONIC_WC_SUCCESS);
+	g_assert_cmpuint(frames_in_window(), ==, DEPTH * SLOT / 1024);
+	close_ends();
+}
+
 static void test_acks_coalesce(void)
 {
 	open_ends("profile=inorder", true);
@@ -433,6 +463,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/transport/retries-run-out", test_retries_run_out);
 	g_test_add_func("/transport/rnr-retries-run-out", test_rnr_retries_run_out);
 	g_test_add_func("/transport/back-pressure", test_back_pressure);
+	g_test_add_func("/transport/window", test_window);
 	g_test_add_func("/transport/acks-coalesce", test_acks_coalesce);
 	g_test_add_func("/transport/late-duplicate-read", test_late_duplicate_read);
 	g_test_add_func("/transport/last-message-is-acknowledged",

@@ -88,6 +88,7 @@ static void go_back(struct ronic_qp *qp)
 	req->sending = STAILQ_FIRST(&req->wqes);
 	req->unsent = req->unacknowledged;
 	req->reads = 0;
+	req->window = RONIC_LEAST_WINDOW;
 	req->recovering = true;
 	ronic_engine_schedule(qp);
 }
@@ -135,7 +136,9 @@ static void not_ready(struct ronic_qp *qp, u32 code)
 static void progress(struct ronic_qp *qp, u32 psn)
 {
 	struct ronic_requester *req = &qp->requester;
+	u32 bytes = (psn - req->unacknowledged) << ronic_mtu_shift(qp->config.mtu);
 
+	req->window = MIN(req->window + bytes, RONIC_WIDEST_WINDOW);
 	req->unacknowledged = psn;
 	/* A late answer can overtake a retry. */
 	if (ronic_psn_before(req->unsent, psn))

@@ -5,8 +5,6 @@
 #include "nic/device.h"
 #include "nic/qp.h"
 
-/* How much a QP may have sent or asked for, and not seen acknowledged. */
-#define WINDOW			(1U << 20)
 /* The length of a turn, in the engine's costs. */
 #define TURN			RONIC_MAX_BURST
 #define QKEY_USE_OWN		0x80000000
@@ -53,6 +51,7 @@ void ronic_requester_reset(struct ronic_qp *qp)
 	*req = (struct ronic_requester){
 		.producer = RONIC_FIRST_POSITION,
 		.fetched = RONIC_FIRST_POSITION,
+		.window = RONIC_FIRST_WINDOW,
 		.past_fence = RONIC_FIRST_POSITION,
 		.fetch_timer.expire = fetch_timer_expired,
 	};
@@ -138,7 +137,7 @@ static bool must_wait(const struct ronic_qp *qp, const struct ronic_wqe *wqe)
 	    req->reads >= MAX(qp->config.max_rd_atomic, 1))
 		return true;
 	return req->unsent - req->unacknowledged >=
-	       WINDOW >> ronic_mtu_shift(qp->config.mtu);
+	       req->window >> ronic_mtu_shift(qp->config.mtu);
 }
 
 static enum ronic_way find_way(struct ronic_qp *qp, const struct ronic_wqe *wqe)

@@ -14,6 +14,15 @@
 
 #define RONIC_GSI_QKEY		0x80010000
 
+/*
+ * How many bytes a QP may have sent or asked for, and not seen acknowledged. A
+ * wide window lets the posting vCPU do the sending, but going back wastes all of
+ * it. So it grows by what is acknowledged, and shrinks at a retry.
+ */
+#define RONIC_LEAST_WINDOW	(256U << 10)
+#define RONIC_FIRST_WINDOW	(1U << 20)
+#define RONIC_WIDEST_WINDOW	(16U << 20)
+
 /* The device's copy of a work request, from its fetch to its completion. */
 struct ronic_wqe {
 	STAILQ_ENTRY(ronic_wqe) link;
@@ -47,6 +56,7 @@ struct ronic_requester {
 	u32 unsent;
 	u32 never_sent;
 	u32 unassigned;
+	u32 window;
 
 	u8 reads;		/* requests that await a response of their own */
 	u8 retries;		/* these two: since the last progress */
