@@ -48,7 +48,7 @@ void ronic_check_send(struct ronic_qp *qp, const struct ronic_wqe *wqe,
 void ronic_check_receive(struct ronic_qp *qp, u32 message, u32 status)
 {
 	const char *name = ronic_message_name(message);
-	char request[TEXT];
+	char kind[TEXT], request[TEXT];
 
 	if (qp->recv->held)
 		describe(request, "RECV", qp->recv->rqe.wr_id, status);
@@ -57,7 +57,9 @@ void ronic_check_receive(struct ronic_qp *qp, u32 message, u32 status)
 			 qp->config.dest_qpn);
 	else
 		snprintf(request, sizeof(request), "a datagram");
-	report(qp, name, request, status);
+	/* A bad rkey is another bug than a bad lkey in such a request. */
+	snprintf(kind, sizeof(kind), "incoming %s", name);
+	report(qp, kind, request, status);
 }
 
 void ronic_check_qp(struct ronic_qp *qp)

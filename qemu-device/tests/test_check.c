@@ -192,6 +192,22 @@ static void test_access(struct bench *t, const void *unused)
 	EXPECT(t, "cause=mr-access", "lacks IBV_ACCESS_REMOTE_READ");
 }
 
+static void test_lkey_and_rkey_differ(struct bench *t, const void *unused)
+{
+	struct ronic_sqe sqe = { RONIC_OP_WRITE, .rdma = { t->mr.addr, t->mr.key } };
+	struct rig_qp other = rig_qp(&t->cq, &t->cq, RONIC_QP_RC, 1);
+	char *text;
+
+	rig_connect(&other, &other);
+	rig_post(&other, sqe, rig_sge(t->mr, 4090, 16));
+	post(t, RONIC_OP_WRITE, t->mr, 4090);
+	rig_run(t->rig, LONG_ENOUGH);
+	rig_free(t->rig);
+	g_assert_true(g_file_get_contents(t->path, &text, NULL, NULL));
+	g_assert_nonnull(strstr(text, "[report 2]"));
+	g_free(text);
+}
+
 static void test_short_receive(struct bench *t, const void *unused)
 {
 	rig_post_recv(&t->b, rig_sge(t->mr, 100, 15));
@@ -314,6 +330,7 @@ int main(int argc, char **argv)
 	ADD(deregistered);
 	ADD(bounds);
 	ADD(access);
+	ADD(lkey_and_rkey_differ);
 	ADD(short_receive);
 	ADD(wrong_psn);
 	ADD(peer_not_ready);
