@@ -377,7 +377,7 @@ const struct ronic_setting ronic_setting_table[] = {
 		.help = "The platform lets RO and IDO writes pass",
 	}, {
 		.name = "hold-relaxed", FIELD(fabric.hold_relaxed), RATE,
-		.defaults = { "0", "2%", "50%" },
+		.defaults = { "0", "0.5%", "50%" },
 		.help = "How many relaxed operations have a TLP held",
 	}, {
 		.name = "hold-strict", FIELD(fabric.hold_strict), RATE,
