@@ -62,7 +62,7 @@ seconds()
 	local start=$EPOCHREALTIME
 
 	"$@" >/dev/null || return
-	calc %.1f "$EPOCHREALTIME - $start"
+	calc %.2f "$EPOCHREALTIME - $start"
 }
 
 # An initramfs that runs a shell from the tree, over 9p, and powers off.

@@ -55,7 +55,8 @@ static void add_kernel(GPtrArray *argv)
 	 * happens early in the boot, so init starts the other CPUs after that.
 	 */
 	if (is_emulated())
-		g_string_append_printf(line, " tsc_early_khz=%u lpj=%u maxcpus=1",
+		g_string_append_printf(line,
+				       " tsc_early_khz=%u lpj=%u maxcpus=1 noreplace-smp",
 				       tsc_khz(), tsc_khz() * (1000 / KERNEL_HZ));
 	/* Strict, so that DMA after an unmap faults at once. */
 	if (options.iommu)
