@@ -18,13 +18,13 @@ compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 .PHONY: demo test test-interop bench lint clean distclean help
 
 all:
-	@scripts/setup qemu rdma-core siw
+	@scripts/setup qemu@10.0 rdma-core siw
 	@$(compile) all
 	@scripts/guest-image build
 	@scripts/guest-initramfs build
 
 # The cached step that each part needs.
-qemu: step := qemu
+qemu: step := qemu@10.0
 provider: step := rdma-core
 selftests: step := sources
 driver tools unit: step := tree
@@ -44,7 +44,7 @@ test-interop: all
 	@scripts/test.sh interop
 
 lint:
-	@scripts/setup sources
+	@scripts/setup sources qemu-source@10.0
 	@set -f; scripts/in-tree scripts/lint.sh $$FILES
 
 clean:

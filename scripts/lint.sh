@@ -8,8 +8,10 @@ set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."
 
-sources=$(readlink build/cache/sources)
-sources=${sources#../tree}
+linux=$(readlink build/cache/sources)
+linux=${linux#../tree}/linux
+qemu=$(readlink build/cache/qemu-source-10.0)
+qemu=${qemu#../tree}/qemu
 
 # The kernel's rules that make no sense outside the kernel.
 USER_SPACE_IGNORES=(
@@ -56,7 +58,7 @@ report()
 checkpatch()
 {
 	env -C "$work/root" xargs -r -d '\n' -n 4 -P "$(nproc)" \
-		perl "$sources/linux/scripts/checkpatch.pl" --no-tree --root=. \
+		perl "$linux/scripts/checkpatch.pl" --no-tree --root=. \
 		--strict --terse --no-summary --show-types \
 		--typedefsfile="$work/types" --file "$@" 2>&1 | report
 }
@@ -76,7 +78,7 @@ check_user_c()
 check_qemu_c()
 {
 	grep -E '^qemu-device/qemu/(.*\.[ch]|trace-events)$' "$list" |
-		xargs -r -d '\n' perl "$sources/qemu/scripts/checkpatch.pl" \
+		xargs -r -d '\n' perl "$qemu/scripts/checkpatch.pl" \
 			--no-tree --terse --no-summary --strict --quiet --file
 }
 

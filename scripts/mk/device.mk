@@ -11,7 +11,7 @@ $(eval $(call flavour,core))
 
 # QEMU: stock objects from the cache, with the core and the glue linked in.
 
-QEMU := $(call cached,qemu)
+QEMU := $(call cached,qemu-10.0)
 
 glue_CFLAGS = $(file <$(QEMU)/cflags) -g -Werror -ffile-prefix-map=/ronic=. \
 	-iquote $(QEMU)/include -iquote $(O)/trace $(CORE_INCLUDES)
@@ -23,8 +23,8 @@ TRACE := $(O)/trace/trace-hw_ronic
 
 $(TRACE).h $(TRACE).c: $(TRACE_EVENTS)
 	$(call show,GEN)
-	$(Q)python3 $(SOURCES)/qemu/scripts/tracetool.py --backend=log \
-		--group=hw_ronic --format=$(subst .,,$(suffix $@)) $< $@
+	$(Q)python3 $(call cached,qemu-source-10.0)/qemu/scripts/tracetool.py \
+		--backend=log --group=hw_ronic --format=$(subst .,,$(suffix $@)) $< $@
 
 $(O)/trace/trace.h:
 	$(call show,GEN)

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 #
-# qemu.sh SOURCES DIR: compile stock QEMU, and keep what it takes to compile
-# one more device and link it in:
+# qemu.sh VARIANT SOURCE DIR: compile stock QEMU, and keep what it takes to
+# compile one more device and link it in:
 #
 #   stock.o, libqemuutil.a  the emulator
 #   include/                its generated headers
@@ -10,10 +10,12 @@
 
 set -euo pipefail
 
-out=$2
+source=$2/qemu out=$3 options=()
+
+[[ $1 != sanitized ]] || options=(--enable-asan --enable-ubsan -Doptimization=1)
 
 # configure wants the device list in the source tree, so work on a copy.
-cp -r "$1/qemu" "$out/src"
+cp -r "$source" "$out/src"
 cp "$(dirname "$0")/qemu.devices" \
 	"$out/src/configs/devices/x86_64-softmmu/ronic.mak"
 
@@ -26,7 +28,7 @@ cd "$out/obj"
 	--enable-malloc-trim --enable-trace-backends=log \
 	--disable-qom-cast-debug --disable-debug-info --disable-werror \
 	--disable-download --disable-docs --disable-install-blobs \
-	--with-pkgversion=ronic
+	--with-pkgversion=ronic "${options[@]}"
 ninja qemu-system-x86_64
 
 # ninja_inputs TARGET: the objects that TARGET is made from.
@@ -45,7 +47,7 @@ rsync -rm --include='*/' --include='*.h' --exclude='*' . "$out/include"
 ninja -t commands -s libcommon.a.p/hw_pci-bridge_gen_pcie_root_port.c.o |
 	sed -E -e 's/^cc //; s/ -MD .*//; s/ -fdiagnostics-color=\w+//' \
 		-e 's/ (-I|-iquote |-isystem )[^/ ][^ ]*//g' \
-		-e "s|$out/src|$1/qemu|g" >"$out/cflags"
+		-e "s|$out/src|$source|g" >"$out/cflags"
 
 cd "$out"
 rm -rf obj src

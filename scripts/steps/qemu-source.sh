@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+#
+# qemu-source.sh VERSION DIR: unpack the newest QEMU VERSION.x as DIR/qemu.
+
+set -euo pipefail
+# shellcheck source=scripts/steps/apt.sh
+. "$(dirname "$0")/apt.sh"
+
+open_archive "$2/apt"
+
+full=$(apt-cache showsrc --only-source qemu | sed -n 's/^Version: //p' |
+	grep -F ":$1." | sort -V | tail -n 1) || {
+	echo "Debian 13 and its backports no longer have QEMU $1"
+	exit 1
+}
+apt-get source --download-only "qemu=$full"
+dpkg-source --no-check -x qemu_*.dsc ../qemu
+
+cd ..
+rm -rf apt ./*.tar.*
