@@ -10,7 +10,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 JOBS ?= $(shell nproc)
 
 # These reach the scripts through the environment, where they stay text.
-export B RUNS T PROFILE SEED FILES RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
+export B RUNS T PROFILE SEED QEMU KERNEL IOMMU FILES
+export RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
 
 compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
@@ -24,23 +25,30 @@ all:
 	@scripts/guest-initramfs build
 
 # The cached step that each part needs.
-qemu: step := qemu@10.0
 provider: step := rdma-core
 selftests: step := sources
 driver tools unit: step := tree
 
-qemu driver provider tools selftests unit:
+driver provider tools selftests unit:
 	@scripts/setup $(step)
 	@$(compile) $@
+
+qemu:
+	@scripts/setup "qemu@$${QEMU:-10.0}"
+	@pwd -P | cmp -s - build/checkout || pwd -P >build/checkout
+	@$(compile) $@ QEMU="$${QEMU:-10.0}"
 
 demo bench: all
 	@scripts/$@.sh
 
-test: all
+# $(QEMU) is beside the default one, which "all" builds.
+test test-interop: all $(if $(QEMU),qemu)
+
+test:
 	@[ -n "$$PROFILE" ] || $(compile) unit
 	@scripts/test.sh
 
-test-interop: all
+test-interop:
 	@scripts/test.sh interop
 
 lint:
@@ -59,8 +67,11 @@ make test       build and run every test
                   T=NAME[,NAME]  only these: cq_depth, cq (all cq_*), unit, host, guest
                   PROFILE=NAME   only under inorder, typical or hostile
                   SEED=N         with this seed for the device
+                  KERNEL=NAME    on this guest kernel: 6.12, 7.3, debug or a directory
+                  QEMU=NAME      on this QEMU: 10.0, 11.1 or sanitized
+                  IOMMU=1        behind an IOMMU
 make test-interop
-                run Debian's RDMA programs; takes T, PROFILE and SEED too
+                run Debian's RDMA programs; takes the same variables
 make bench      measure ronic beside rxe and siw
                   B=NAME[,NAME]  only these sections
                   RUNS=N         the median of N runs (default: 3)

@@ -109,6 +109,19 @@ run_interop()
 	finish
 }
 
+# Every guest that any test boots gets these.
+choose_platform()
+{
+	local options=()
+
+	[[ ${QEMU:-10.0} == 10.0 ]] ||
+		options+=(--qemu "$TOP/build/qemu-$QEMU/qemu-system-x86_64")
+	[[ -z ${KERNEL:-} ]] || options+=(--kernel "$KERNEL")
+	[[ ${IOMMU:-0} == 0 ]] || options+=(--iommu)
+	export RONIC_VM_OPTIONS=${options[*]@Q}
+}
+
+choose_platform
 T=${T:-} PROFILE=${PROFILE:-}
 IFS=', ' read -ra wanted <<<"${T,,}"
 IFS=', ' read -ra profiles <<<"${PROFILE,,}"

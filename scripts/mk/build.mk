@@ -73,5 +73,5 @@ all: qemu driver provider tools selftests
 qemu driver provider tools selftests unit:
 	@:
 
-include scripts/mk/device.mk scripts/mk/kernel.mk scripts/mk/user.mk
--include $(shell find $(O)/{core,glue,unit,provider,user} -name '*.d' 2>/dev/null)
+include scripts/mk/device.mk scripts/mk/qemu.mk scripts/mk/kernel.mk scripts/mk/user.mk
+-include $(shell find $(O)/{core,glue-*,unit,provider,user} -name '*.d' 2>/dev/null)

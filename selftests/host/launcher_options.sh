@@ -31,6 +31,11 @@ refused '--profile mild' mild 'inorder or typical or hostile'
 refused '--seed -1' --seed
 refused '--break everything' everything relaxed-cqe
 refused '--fault loss=200%' 200%
+refused '--qemu no/such/qemu' --qemu no/such/qemu
+RONIC_VM_OPTIONS='--cpus 3' passes '--memory 1G' '-smp 3 -m 1024M'
+RONIC_VM_OPTIONS="--cpus '3'" passes '--cpus 4' '-smp 4'
+RONIC_VM_OPTIONS='--cpus 3 stray' refused --ido RONIC_VM_OPTIONS stray
+RONIC_VM_OPTIONS="--env 'A=b" refused --user RONIC_VM_OPTIONS quote
 refused '--cpus 0' --cpus 'from 1 to'
 refused '--memory 1K' --memory 256M
 refused '--memory nan' --memory

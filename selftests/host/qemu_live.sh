@@ -3,31 +3,24 @@
 #
 # A running guest, and what QEMU's monitor and configuration space do to it.
 
-BUILD=$PWD/build
-
 # shellcheck source=launcher/lib.sh
 . selftests/host/launcher/lib.sh
 
-# The launcher runs the QEMU beside it. Give it one with a monitor, a log of
-# when the core runs, and an empty slot.
-mkdir "$scratch/build"
-ln -s "$BUILD"/* "$scratch/build"
-rm "$scratch"/build/{ronic-vm,qemu-system-x86_64}
-cp "$VM" "$scratch/build"
+# A QEMU with a monitor, a log of when the core runs, and an empty slot.
 mkfifo qmp.in qmp.out
-cat >"$scratch/build/qemu-system-x86_64" <<EOF
+cat >qemu <<EOF
 #!/bin/bash
-cd ${PWD@Q} && exec ${BUILD@Q}/qemu-system-x86_64 "\$@" \
+cd ${PWD@Q} && exec $(qemu_program) "\$@" \
 	-chardev pipe,id=qmp,path=qmp -mon qmp,mode=control \
 	-trace ronic_run -trace ronic_timer -trace 'ronic_doorbell*' -D log \
 	-device ronic-root-port,id=spare,chassis=9,max-payload=512,pref64-reserve=16M
 EOF
-chmod +x "$scratch/build/qemu-system-x86_64"
-cp "$BUILD/../selftests/host/qemu/serve.sh" .
+chmod +x qemu
+cp "$HERE/../qemu/serve.sh" .
 exec {qmp_in}<>qmp.in {qmp_out}<>qmp.out
 
 coproc guest {
-	exec "$scratch/build/ronic-vm" --timeout 400 --nics 2 -- ./serve.sh 2>err
+	exec "$VM" --qemu ./qemu --timeout 400 --nics 2 -- ./serve.sh 2>err
 }
 launcher=$!
 

@@ -3,17 +3,18 @@
 #
 # The devices on a QEMU command line of one's own, with no guest.
 
-QEMU=$PWD/build/qemu-system-x86_64
 SETTINGS=$PWD/docs/settings.md
 
 # shellcheck source=launcher/lib.sh
 . selftests/host/launcher/lib.sh
 
+program=$(qemu_program | xargs)
+
 # qemu MONITOR_COMMANDS ARG...: leaves $status, and the files out and err.
 qemu()
 {
 	status=0
-	timeout 60 "$QEMU" -machine q35 -nodefaults -display none -S \
+	timeout 60 "$program" -machine q35 -nodefaults -display none -S \
 		-monitor stdio "${@:2}" <<<"$1"$'\nquit' >out 2>err || status=$?
 	sed -i '/^(qemu)/d; s/\r$//' out
 }

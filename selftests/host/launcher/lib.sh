@@ -24,6 +24,15 @@ vm()
 	"$VM" --timeout 120 "$@" >out 2>err || status=$?
 }
 
+# The QEMU that guests run on, quoted for a shell.
+qemu_program()
+{
+	local line
+
+	line=$("$VM" --print-qemu)
+	echo "${line%% -name *}"
+}
+
 # await_file FILE PID: until the one exists or the other has ended.
 await_file()
 {

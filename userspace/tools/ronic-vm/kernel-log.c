@@ -8,7 +8,8 @@
 #define REPORT_LINES	60
 
 /* The first line of a kernel's report, after the time stamp. */
-#define TROUBLE "^\\[[ 0-9.]+\\] (WARNING: CPU|BUG: |kernel BUG at|Oops|Kernel panic)"
+#define TROUBLE "^\\[[ 0-9.]+\\] " \
+	"(WARNING: |BUG: |kernel BUG at|Oops|Kernel panic|DMAR: .* fault addr)"
 
 struct kernel_log {
 	char *trouble;		/* the first report's first line */
@@ -51,7 +52,7 @@ struct kernel_log *kernel_log_collect(int fd)
 	return log;
 }
 
-/* The headline of the first warning, bug, oops or panic, or NULL. */
+/* The headline of the first warning, bug, oops, panic or DMA fault, or NULL. */
 const char *kernel_log_trouble(const struct kernel_log *log)
 {
 	return log->trouble ? strchr(log->trouble, ']') + 2 : NULL;

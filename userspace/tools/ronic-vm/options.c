@@ -12,6 +12,8 @@
 #define MAX_MEMORY_MIB	(512 * 1024)
 #define MAX_TIMEOUT_S	(365 * 24 * 3600)
 
+#define STANDING_OPTIONS "RONIC_VM_OPTIONS"
+
 struct options options = {
 	.cpus = 2,
 	.memory_mib = 2048,
@@ -26,6 +28,7 @@ static const char summary[] =
 	"The current directory is shared at the same path.";
 
 static const char description[] =
+	"Options in the variable " STANDING_OPTIONS " come before those given here.\n\n"
 	"The exit status is COMMAND's, or 124 after a time-out, 125 if ronic-vm or the\n"
 	"guest's kernel fails, 126 if COMMAND cannot be run, 127 if it is not found.\n"
 	"With --check it is 1 if COMMAND succeeded but the device saw a hazard.";
@@ -166,6 +169,13 @@ static void parse_accel(const char *option, const char *text)
 		refuse(option, text, "kvm or tcg");
 }
 
+static void parse_qemu(const char *option, const char *text)
+{
+	options.qemu = g_find_program_in_path(text);
+	if (!options.qemu)
+		refuse(option, text, "a QEMU program that has the ronic device");
+}
+
 static void parse_with(const char *option, const char *text)
 {
 	if (!g_regex_match_simple("^[,\\s]*([a-z0-9][a-z0-9+.-]+([,\\s]+|$))+$",
@@ -232,6 +242,7 @@ static const struct value_option value_options[] = {
 	{ "cpus", parse_cpus, "N", "CPUs in a guest (2)" },
 	{ "memory", parse_memory, "SIZE", "Memory of a guest (2G)" },
 	{ "accel", parse_accel, "kvm|tcg", "The accelerator (KVM where it works)" },
+	{ "qemu", parse_qemu, "PROGRAM", "Another QEMU with the ronic device" },
 	{ "guests", parse_guests, "N", "Run COMMAND in N guests on one network" },
 	{ "rxe-guest", parse_rxe_guest, "RANK", "Give that guest rxe instead of ronic" },
 	{ "nics", parse_nics, "N", "NICs below a root port, behind one switch" },
@@ -360,6 +371,22 @@ static void keep_typed(char **argv)
 	options.typed[word - argv] = NULL;
 }
 
+/* Standing options come first, so that those on the command line win. */
+static void parse_environment(GOptionContext *context)
+{
+	const char *text = g_getenv(STANDING_OPTIONS);
+	GError *err = NULL;
+	char **words;
+
+	if (!text)
+		return;
+	if (!g_shell_parse_argv(g_strconcat("ronic-vm ", text, NULL), NULL, &words, &err) ||
+	    !g_option_context_parse_strv(context, &words, &err))
+		die(STANDING_OPTIONS ": %s", err->message);
+	if (words[1])
+		die(STANDING_OPTIONS ": '%s' is not an option", words[1]);
+}
+
 void parse_options(char **argv)
 {
 	GOptionContext *context = g_option_context_new("[-- COMMAND [ARG...]]");
@@ -376,6 +403,7 @@ void parse_options(char **argv)
 	g_option_context_set_description(context, description);
 	g_option_context_set_strict_posix(context, true);
 	define_options(context);
+	parse_environment(context);
 	if (!g_option_context_parse_strv(context, &rest, &err))
 		refuse_option(err);
 	keep_typed(argv);

@@ -26,7 +26,7 @@ static bool is_emulated(void)
 
 static void add_machine(GPtrArray *argv, unsigned int rank)
 {
-	add_arg(argv, "%s", product("qemu-system-x86_64"));
+	add_arg(argv, "%s", options.qemu ?: product("qemu-system-x86_64"));
 	add_option(argv, "-name", "guest%u", rank);
 	add_arg(argv, "-nodefaults");
 	add_arg(argv, "-no-user-config");

@@ -55,6 +55,7 @@ struct options {
 	unsigned int nr_root_ports;
 	unsigned int seeds;		/* 0 for a single, ordinary run */
 	const char *accel;
+	const char *qemu;		/* NULL for ours */
 	const char *check_json;
 	gboolean check;
 	gboolean ido;
