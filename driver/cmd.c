@@ -3,10 +3,11 @@
  * A typed wrapper for each command.
  */
 #include "cmd.h"
+#include "page_list.h"
 #include "ring/cq.h"
 
-static void ronic_prepare(struct ronic_request *req, enum ronic_cmd_opcode op,
-			  u32 id)
+static void ronic_request_init(struct ronic_request *req,
+			       enum ronic_cmd_opcode op, u32 id)
 {
 	/* An initializer need not clear the whole union. */
 	memset(req, 0, sizeof(*req));
@@ -20,7 +21,7 @@ static int ronic_exec_id(struct ronic_dev *dev, enum ronic_cmd_opcode op,
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, op, id);
+	ronic_request_init(&req, op, id);
 	return ronic_cmdq_exec(dev, &req, resp);
 }
 
@@ -46,10 +47,16 @@ static int ronic_exec_ring(struct ronic_dev *dev, struct ronic_request *req,
  * The caller goes on to free memory that the device knows of, so the object
  * has to stop: if not by the command, then with the whole device.
  */
-static void ronic_insist(struct ronic_dev *dev, int err)
+static void ronic_must_release(struct ronic_dev *dev, int err)
 {
 	if (err)
 		ronic_fail(dev, "it refused to release an object");
+}
+
+static void ronic_exec_release(struct ronic_dev *dev, enum ronic_cmd_opcode op,
+			       u32 id)
+{
+	ronic_must_release(dev, ronic_exec_id(dev, op, id, NULL));
 }
 
 static int ronic_take_id(int err, const struct ronic_response *resp, u32 *id)
@@ -91,7 +98,7 @@ int ronic_cmd_set_port(struct ronic_dev *dev,
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_SET_PORT, 0);
+	ronic_request_init(&req, RONIC_CMD_SET_PORT, 0);
 	req.port = *attr;
 	return ronic_cmdq_exec(dev, &req, NULL);
 }
@@ -101,14 +108,14 @@ int ronic_cmd_set_gid(struct ronic_dev *dev, u32 index,
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_SET_GID, index);
+	ronic_request_init(&req, RONIC_CMD_SET_GID, index);
 	req.gid = *attr;
 	return ronic_cmdq_exec(dev, &req, NULL);
 }
 
 void ronic_cmd_clear_gid(struct ronic_dev *dev, u32 index)
 {
-	ronic_insist(dev, ronic_exec_id(dev, RONIC_CMD_CLEAR_GID, index, NULL));
+	ronic_exec_release(dev, RONIC_CMD_CLEAR_GID, index);
 }
 
 int ronic_cmd_create_eq(struct ronic_dev *dev, u32 vector,
@@ -116,7 +123,7 @@ int ronic_cmd_create_eq(struct ronic_dev *dev, u32 vector,
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_CREATE_EQ, vector);
+	ronic_request_init(&req, RONIC_CMD_CREATE_EQ, vector);
 	return ronic_exec_ring(dev, &req, &req.eq, ring, NULL);
 }
 
@@ -125,7 +132,7 @@ int ronic_cmd_set_owner(struct ronic_dev *dev, u32 context)
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_SET_OWNER, context);
+	ronic_request_init(&req, RONIC_CMD_SET_OWNER, context);
 	strscpy(req.owner.device, dev->name);
 	if (context == RONIC_KERNEL_CONTEXT) {
 		strscpy(req.owner.process, "kernel");
@@ -141,14 +148,14 @@ int ronic_cmd_create_pd(struct ronic_dev *dev, u32 context, u32 *pdn)
 	struct ronic_response resp;
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_CREATE_PD, 0);
+	ronic_request_init(&req, RONIC_CMD_CREATE_PD, 0);
 	req.pd.context = cpu_to_le32(context);
 	return ronic_take_id(ronic_cmdq_exec(dev, &req, &resp), &resp, pdn);
 }
 
 void ronic_cmd_destroy_pd(struct ronic_dev *dev, u32 pdn)
 {
-	ronic_insist(dev, ronic_exec_id(dev, RONIC_CMD_DESTROY_PD, pdn, NULL));
+	ronic_exec_release(dev, RONIC_CMD_DESTROY_PD, pdn);
 }
 
 /* @umem is NULL for all types but RONIC_MR_PAGES. */
@@ -160,7 +167,7 @@ int ronic_cmd_create_mr(struct ronic_dev *dev, const struct ronic_mr_attr *attr,
 	struct ronic_request req;
 	int err;
 
-	ronic_prepare(&req, RONIC_CMD_CREATE_MR, 0);
+	ronic_request_init(&req, RONIC_CMD_CREATE_MR, 0);
 	req.mr = *attr;
 	if (umem) {
 		err = ronic_list_umem(dev, &list, umem, &req.mr.buffer);
@@ -177,7 +184,7 @@ int ronic_cmd_modify_mr(struct ronic_dev *dev, u32 key, u32 pdn, u32 access)
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_MODIFY_MR, key);
+	ronic_request_init(&req, RONIC_CMD_MODIFY_MR, key);
 	req.mr.pd = cpu_to_le32(pdn);
 	req.mr.access = cpu_to_le32(access);
 	return ronic_cmdq_exec(dev, &req, NULL);
@@ -191,7 +198,7 @@ int ronic_cmd_destroy_mr(struct ronic_dev *dev, u32 key)
 	if (err == -EBUSY)
 		return err;
 
-	ronic_insist(dev, err);
+	ronic_must_release(dev, err);
 	return 0;
 }
 
@@ -207,7 +214,7 @@ int ronic_cmd_negotiate_cq(struct ronic_dev *dev, u32 requested, u32 *depth,
 	if (requested < 1 || requested > INT_MAX)
 		return -EINVAL;
 
-	ronic_prepare(&req, RONIC_CMD_NEGOTIATE_CQ, 0);
+	ronic_request_init(&req, RONIC_CMD_NEGOTIATE_CQ, 0);
 	req.cq.requested = cpu_to_le32(requested);
 	err = ronic_cmdq_exec(dev, &req, &resp);
 	if (err)
@@ -230,7 +237,7 @@ int ronic_cmd_create_cq(struct ronic_dev *dev, const struct ronic_cq_attr *attr,
 	struct ronic_request req;
 	int err;
 
-	ronic_prepare(&req, RONIC_CMD_CREATE_CQ, 0);
+	ronic_request_init(&req, RONIC_CMD_CREATE_CQ, 0);
 	req.cq = *attr;
 	err = ronic_exec_ring(dev, &req, &req.cq.ring, ring, &resp);
 	return ronic_take_id(err, &resp, cqn);
@@ -244,7 +251,7 @@ int ronic_cmd_resize_cq(struct ronic_dev *dev, u32 cqn, u32 requested,
 	struct ronic_request req;
 	int err;
 
-	ronic_prepare(&req, RONIC_CMD_RESIZE_CQ, cqn);
+	ronic_request_init(&req, RONIC_CMD_RESIZE_CQ, cqn);
 	req.cq.requested = cpu_to_le32(requested);
 	req.cq.depth = cpu_to_le32(depth);
 	err = ronic_exec_ring(dev, &req, &req.cq.ring, ring, &resp);
@@ -257,7 +264,7 @@ int ronic_cmd_moderate_cq(struct ronic_dev *dev, u32 cqn, u16 count, u16 period)
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_MODERATE_CQ, cqn);
+	ronic_request_init(&req, RONIC_CMD_MODERATE_CQ, cqn);
 	req.moderation.count = cpu_to_le16(count);
 	req.moderation.period = cpu_to_le16(period);
 	return ronic_cmdq_exec(dev, &req, NULL);
@@ -277,7 +284,7 @@ int ronic_cmd_query_cq(struct ronic_dev *dev, u32 cqn,
 
 void ronic_cmd_destroy_cq(struct ronic_dev *dev, u32 cqn)
 {
-	ronic_insist(dev, ronic_exec_id(dev, RONIC_CMD_DESTROY_CQ, cqn, NULL));
+	ronic_exec_release(dev, RONIC_CMD_DESTROY_CQ, cqn);
 }
 
 int ronic_cmd_create_srq(struct ronic_dev *dev, u32 pdn,
@@ -287,7 +294,7 @@ int ronic_cmd_create_srq(struct ronic_dev *dev, u32 pdn,
 	struct ronic_request req;
 	int err;
 
-	ronic_prepare(&req, RONIC_CMD_CREATE_SRQ, 0);
+	ronic_request_init(&req, RONIC_CMD_CREATE_SRQ, 0);
 	req.srq.pd = cpu_to_le32(pdn);
 	err = ronic_exec_ring(dev, &req, &req.srq.ring, ring, &resp);
 	return ronic_take_id(err, &resp, srqn);
@@ -298,7 +305,7 @@ int ronic_cmd_resize_srq(struct ronic_dev *dev, u32 srqn,
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_RESIZE_SRQ, srqn);
+	ronic_request_init(&req, RONIC_CMD_RESIZE_SRQ, srqn);
 	return ronic_exec_ring(dev, &req, &req.srq.ring, ring, NULL);
 }
 
@@ -306,7 +313,7 @@ int ronic_cmd_arm_srq(struct ronic_dev *dev, u32 srqn, u32 limit)
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_ARM_SRQ, srqn);
+	ronic_request_init(&req, RONIC_CMD_ARM_SRQ, srqn);
 	req.srq.limit = cpu_to_le32(limit);
 	return ronic_cmdq_exec(dev, &req, NULL);
 }
@@ -324,7 +331,7 @@ int ronic_cmd_query_srq(struct ronic_dev *dev, u32 srqn, u32 *limit)
 
 void ronic_cmd_destroy_srq(struct ronic_dev *dev, u32 srqn)
 {
-	ronic_insist(dev, ronic_exec_id(dev, RONIC_CMD_DESTROY_SRQ, srqn, NULL));
+	ronic_exec_release(dev, RONIC_CMD_DESTROY_SRQ, srqn);
 }
 
 /* @rq is not used with RONIC_QP_HAS_SRQ. */
@@ -338,7 +345,7 @@ int ronic_cmd_create_qp(struct ronic_dev *dev,
 	struct ronic_request req;
 	int err;
 
-	ronic_prepare(&req, RONIC_CMD_CREATE_QP, 0);
+	ronic_request_init(&req, RONIC_CMD_CREATE_QP, 0);
 	req.qp = *attr;
 	if (!(attr->flags & RONIC_QP_HAS_SRQ)) {
 		err = ronic_list_ring(dev, &rq_list, rq, &req.qp.rq);
@@ -356,7 +363,7 @@ int ronic_cmd_modify_qp(struct ronic_dev *dev, u32 qpn,
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_MODIFY_QP, qpn);
+	ronic_request_init(&req, RONIC_CMD_MODIFY_QP, qpn);
 	req.qp_attr = *attr;
 	return ronic_cmdq_exec(dev, &req, NULL);
 }
@@ -386,12 +393,12 @@ int ronic_cmd_query_qp(struct ronic_dev *dev, u32 qpn,
 
 void ronic_cmd_reset_qp(struct ronic_dev *dev, u32 qpn)
 {
-	ronic_insist(dev, ronic_cmd_set_qp_state(dev, qpn, RONIC_QPS_RESET));
+	ronic_must_release(dev, ronic_cmd_set_qp_state(dev, qpn, RONIC_QPS_RESET));
 }
 
 void ronic_cmd_destroy_qp(struct ronic_dev *dev, u32 qpn)
 {
-	ronic_insist(dev, ronic_exec_id(dev, RONIC_CMD_DESTROY_QP, qpn, NULL));
+	ronic_exec_release(dev, RONIC_CMD_DESTROY_QP, qpn);
 }
 
 static int ronic_exec_mcast(struct ronic_dev *dev, enum ronic_cmd_opcode op,
@@ -399,7 +406,7 @@ static int ronic_exec_mcast(struct ronic_dev *dev, enum ronic_cmd_opcode op,
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, op, qpn);
+	ronic_request_init(&req, op, qpn);
 	memcpy(req.gid.gid, gid, sizeof(req.gid.gid));
 	return ronic_cmdq_exec(dev, &req, NULL);
 }
@@ -434,7 +441,7 @@ int ronic_cmd_set_setting(struct ronic_dev *dev,
 {
 	struct ronic_request req;
 
-	ronic_prepare(&req, RONIC_CMD_SET_SETTING, 0);
+	ronic_request_init(&req, RONIC_CMD_SET_SETTING, 0);
 	req.setting = *text;
 	return ronic_cmdq_exec(dev, &req, NULL);
 }

@@ -15,7 +15,7 @@ struct ronic_doorbell_page {
 	u32 id;
 };
 
-#define to_ronic_page(ptr)	container_of(ptr, struct ronic_doorbell_page, entry)
+#define to_ronic_doorbell(ptr)	container_of(ptr, struct ronic_doorbell_page, entry)
 
 /* The owner of an object that is created by this request. */
 u32 ronic_context_id(struct ib_udata *udata)
@@ -27,7 +27,7 @@ u32 ronic_context_id(struct ib_udata *udata)
 	return udata ? context->page->id : RONIC_KERNEL_CONTEXT;
 }
 
-static struct ronic_doorbell_page *ronic_page_alloc(struct ronic_ib *ib)
+static struct ronic_doorbell_page *ronic_doorbell_alloc(struct ronic_ib *ib)
 {
 	struct ronic_doorbell_page *page = kzalloc(sizeof(*page), GFP_KERNEL);
 	int id;
@@ -50,7 +50,7 @@ static struct ronic_doorbell_page *ronic_page_alloc(struct ronic_ib *ib)
 
 static void ronic_mmap_free(struct rdma_user_mmap_entry *entry)
 {
-	struct ronic_doorbell_page *page = to_ronic_page(entry);
+	struct ronic_doorbell_page *page = to_ronic_doorbell(entry);
 
 	ida_free(&page->ib->contexts, page->id);
 	kfree(page);
@@ -67,7 +67,7 @@ static int ronic_alloc_ucontext(struct ib_ucontext *ibucontext,
 	if (err)
 		return err;
 
-	page = ronic_page_alloc(to_ronic_ib(ibucontext->device));
+	page = ronic_doorbell_alloc(to_ronic_ib(ibucontext->device));
 	if (!page)
 		return -ENOMEM;
 
@@ -123,7 +123,7 @@ static int ronic_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma
 		return -EINVAL;
 
 	pfn = PHYS_PFN(pci_resource_start(pdev, RONIC_BAR_DOORBELLS)) +
-	      to_ronic_page(entry)->id;
+	      to_ronic_doorbell(entry)->id;
 	err = rdma_user_mmap_io(ibucontext, vma, pfn, PAGE_SIZE,
 				pgprot_noncached(vma->vm_page_prot), entry);
 	rdma_user_mmap_entry_put(entry);

@@ -2,9 +2,6 @@
 /*
  * Creating, resizing and destroying completion queues, and their events.
  */
-#include <net/netlink.h>
-#include <rdma/restrack.h>
-
 #include "verbs.h"
 
 #define RONIC_CQ_CREATE_FLAGS	(IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | \
@@ -177,6 +174,7 @@ static int ronic_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	ronic_unlisten(dev, cq->vector, RONIC_SOURCE_CQ, cq->cqn);
 	ronic_cmd_destroy_cq(dev, cq->cqn);
 	ronic_ring_mem_free(dev, &cq->mem);
+	xa_destroy(&cq->qps);
 	return 0;
 }
 
@@ -241,52 +239,9 @@ static int ronic_modify_cq(struct ib_cq *ibcq, u16 count, u16 period)
 				     to_ronic_cq(ibcq)->cqn, count, period);
 }
 
-static const char *ronic_cq_state(const struct ronic_cq_info *info)
-{
-	if (info->error)
-		return "error";
-	if (info->armed == RONIC_ARM_SOLICITED)
-		return "armed-solicited";
-	return info->armed ? "armed" : "idle";
-}
-
-static int ronic_put_le32(struct sk_buff *msg, const char *name, __le32 value)
-{
-	return rdma_nl_put_driver_u32(msg, name, le32_to_cpu(value));
-}
-
-static int ronic_fill_res_cq_entry(struct sk_buff *msg, struct ib_cq *ibcq)
-{
-	struct ronic_cq_info info;
-	struct nlattr *table;
-
-	/* One CQ that has just been destroyed must not end the whole dump. */
-	if (ronic_cmd_query_cq(to_ronic_dev(ibcq->device),
-			       to_ronic_cq(ibcq)->cqn, &info))
-		return 0;
-
-	table = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_DRIVER);
-	if (!table)
-		return -EMSGSIZE;
-
-	if (ronic_put_le32(msg, "requested", info.requested) ||
-	    ronic_put_le32(msg, "depth", info.depth) ||
-	    ronic_put_le32(msg, "producer", info.producer) ||
-	    ronic_put_le32(msg, "consumer", info.consumer) ||
-	    ronic_put_le32(msg, "high_water", info.high_water) ||
-	    rdma_nl_put_driver_string(msg, "state", ronic_cq_state(&info))) {
-		nla_nest_cancel(msg, table);
-		return -EMSGSIZE;
-	}
-
-	nla_nest_end(msg, table);
-	return 0;
-}
-
 const struct ib_device_ops ronic_cq_ops = {
 	.create_cq = ronic_create_cq,
 	.destroy_cq = ronic_destroy_cq,
-	.fill_res_cq_entry = ronic_fill_res_cq_entry,
 	.modify_cq = ronic_modify_cq,
 	.resize_cq = ronic_resize_cq,
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 /*
- * Memory regions and windows.
+ * Memory regions.
  */
 #include <rdma/ib_umem.h>
 
@@ -261,34 +261,11 @@ static int ronic_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg,
 	return mapped;
 }
 
-/* Both types are bound through a send queue, so this is all there is to it. */
-static int ronic_alloc_mw(struct ib_mw *mw, struct ib_udata *udata)
-{
-	const struct ronic_mr_attr attr = {
-		.type = mw->type == IB_MW_TYPE_1 ? RONIC_MR_WINDOW_1 :
-						   RONIC_MR_WINDOW_2,
-		.pd = cpu_to_le32(to_ronic_pd(mw->pd)->pdn),
-	};
-
-	return ronic_user_no_request(udata) ?:
-	       ronic_cmd_create_mr(to_ronic_dev(mw->device), &attr, NULL,
-				   &mw->rkey);
-}
-
-static int ronic_dealloc_mw(struct ib_mw *mw)
-{
-	return ronic_cmd_destroy_mr(to_ronic_dev(mw->device), mw->rkey);
-}
-
 const struct ib_device_ops ronic_mr_ops = {
 	.alloc_mr = ronic_alloc_mr,
-	.alloc_mw = ronic_alloc_mw,
-	.dealloc_mw = ronic_dealloc_mw,
 	.dereg_mr = ronic_dereg_mr,
 	.get_dma_mr = ronic_get_dma_mr,
 	.map_mr_sg = ronic_map_mr_sg,
 	.reg_user_mr = ronic_reg_user_mr,
 	.rereg_user_mr = ronic_rereg_user_mr,
-
-	INIT_RDMA_OBJ_SIZE(ib_mw, ronic_mw, ibmw),
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 /*
- * Creating and destroying queue pairs, their events, and multicast groups.
+ * Creating and destroying queue pairs, and their events.
  */
 #include "verbs.h"
 
@@ -104,86 +104,10 @@ static void ronic_qp_free_rings(struct ronic_dev *dev, struct ronic_qp *qp)
 	ronic_wq_free(dev, &qp->sq, &qp->sq_mem);
 }
 
-static bool ronic_qp_is_user(const struct ronic_qp *qp)
-{
-	return qp->sq_mem.umem;
-}
-
-static void ronic_qp_clean_cq(struct ronic_qp *qp, struct ib_cq *ibcq)
-{
-	struct ronic_srq *srq = ronic_qp_srq(qp);
-	struct ronic_cq *cq = to_ronic_cq(ibcq);
-
-	spin_lock_irq(&cq->lock);
-	if (srq) {
-		spin_lock(&srq->lock);
-		ronic_cq_clean(&cq->ring, qp->ibqp.qp_num, &srq->rq);
-		spin_unlock(&srq->lock);
-	} else {
-		ronic_cq_clean(&cq->ring, qp->ibqp.qp_num, NULL);
-	}
-	spin_unlock_irq(&cq->lock);
-}
-
-static void ronic_wq_empty(struct ronic_wq *wq, spinlock_t *post_lock,
-			   struct ib_cq *ibcq)
-{
-	struct ronic_cq *cq = to_ronic_cq(ibcq);
-
-	spin_lock_irq(&cq->lock);
-	spin_lock(post_lock);
-	ronic_wq_reset(wq);
-	spin_unlock(post_lock);
-	spin_unlock_irq(&cq->lock);
-}
-
-/* After the device has reset a QP. The provider does this for its own. */
-void ronic_qp_empty(struct ronic_qp *qp)
-{
-	struct ib_qp *ibqp = &qp->ibqp;
-
-	if (ronic_qp_is_user(qp))
-		return;
-
-	ronic_qp_clean_cq(qp, ibqp->send_cq);
-	ronic_qp_clean_cq(qp, ibqp->recv_cq);
-	ronic_wq_empty(&qp->sq, &qp->sq_lock, ibqp->send_cq);
-	if (!ibqp->srq)
-		ronic_wq_empty(&qp->rq, &qp->rq_lock, ibqp->recv_cq);
-}
-
-/* ronic_cq_notify() asks whether a CQ has QPs: wait out an old answer. */
-static void ronic_cq_qps_changed(struct ronic_cq *cq)
-{
-	ronic_eq_flush(&to_ronic_dev(cq->ibcq.device)->eqs[cq->vector]);
-}
-
-static int ronic_qp_join_cq(struct ronic_qp *qp, struct ib_cq *ibcq)
-{
-	struct ronic_cq *cq = to_ronic_cq(ibcq);
-	int err = xa_err(xa_store(&cq->qps, qp->ibqp.qp_num, qp, GFP_KERNEL));
-
-	ronic_cq_qps_changed(cq);
-	return err;
-}
-
-static void ronic_qp_leave_cq(struct ronic_qp *qp, struct ib_cq *ibcq)
-{
-	struct ronic_cq *cq = to_ronic_cq(ibcq);
-
-	xa_erase(&cq->qps, qp->ibqp.qp_num);
-	ronic_cq_qps_changed(cq);
-	/* Wait for a poller that has found the QP already. */
-	spin_lock_irq(&cq->lock);
-	spin_unlock_irq(&cq->lock);
-}
-
 /* Makes a process's QP known to its device, and the kernel's to its CQs. */
 static int ronic_qp_link(struct ronic_qp *qp)
 {
-	struct ib_qp *ibqp = &qp->ibqp;
-	struct ronic_ib *ib = to_ronic_ib(ibqp->device);
-	int err;
+	struct ronic_ib *ib = to_ronic_ib(qp->ibqp.device);
 
 	if (ronic_qp_is_user(qp)) {
 		guard(mutex)(&ib->mutex);
@@ -191,14 +115,7 @@ static int ronic_qp_link(struct ronic_qp *qp)
 		return 0;
 	}
 
-	err = ronic_qp_join_cq(qp, ibqp->send_cq);
-	if (err)
-		return err;
-
-	err = ronic_qp_join_cq(qp, ibqp->recv_cq);
-	if (err)
-		ronic_qp_leave_cq(qp, ibqp->send_cq);
-	return err;
+	return ronic_qp_join_cqs(qp);
 }
 
 static void ronic_qp_unlink(struct ronic_qp *qp)
@@ -214,9 +131,8 @@ static void ronic_qp_unlink(struct ronic_qp *qp)
 
 	/* Not after the destroy: by then another QP may have the number. */
 	ronic_cmd_reset_qp(ib->dev, ibqp->qp_num);
-	ronic_qp_empty(qp);
-	ronic_qp_leave_cq(qp, ibqp->send_cq);
-	ronic_qp_leave_cq(qp, ibqp->recv_cq);
+	ronic_qp_drop_work(qp);
+	ronic_qp_leave_cqs(qp);
 }
 
 /*
@@ -309,29 +225,9 @@ static int ronic_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	return 0;
 }
 
-static int ronic_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
-{
-	return ronic_cmd_attach_mcast(to_ronic_dev(ibqp->device), ibqp->qp_num,
-				      gid->raw);
-}
-
-/*
- * The core never destroys a QP that it believes to be attached, so this must not
- * fail. The device may be dead; or the QP has left already, because the core
- * counts a group once for each LID, and RoCE has none.
- */
-static int ronic_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
-{
-	ronic_cmd_detach_mcast(to_ronic_dev(ibqp->device), ibqp->qp_num,
-			       gid->raw);
-	return 0;
-}
-
 const struct ib_device_ops ronic_qp_ops = {
-	.attach_mcast = ronic_attach_mcast,
 	.create_qp = ronic_create_qp,
 	.destroy_qp = ronic_destroy_qp,
-	.detach_mcast = ronic_detach_mcast,
 
 	INIT_RDMA_OBJ_SIZE(ib_qp, ronic_qp, ibqp),
 };

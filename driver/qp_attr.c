@@ -176,7 +176,7 @@ static int ronic_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 		WRITE_ONCE(qp->state, attr->qp_state);
 		if (attr->qp_state == IB_QPS_RESET) {
 			qp->access = 0;
-			ronic_qp_empty(qp);
+			ronic_qp_drop_work(qp);
 		}
 	}
 	return 0;

@@ -24,7 +24,7 @@
 
 #include "abi/ronic_cmds.h"
 #include "abi/ronic_regs.h"
-#include "buffer.h"
+#include "ring_mem.h"
 
 /* The driver's own event: the device has died and will do no more work. */
 #define RONIC_EVENT_DEAD		RONIC_NUM_EVENTS

@@ -18,11 +18,6 @@ static void ronic_srq_notify(struct ronic_listener *listener, unsigned int event
 		srq->ibsrq.event_handler(&report, srq->ibsrq.srq_context);
 }
 
-static int ronic_srq_plan(struct ronic_wq *wq, u32 depth, u32 max_sge)
-{
-	return depth ? ronic_rq_plan(wq, depth, max_sge) : -EINVAL;
-}
-
 static int ronic_srq_pin(struct ib_device *ibdev, struct ronic_ring_mem *mem,
 			 const struct ronic_wq *wq, struct ib_udata *udata)
 {

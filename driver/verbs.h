@@ -168,17 +168,25 @@ static inline struct ronic_srq *ronic_qp_srq(const struct ronic_qp *qp)
 	return qp->ibqp.srq ? to_ronic_srq(qp->ibqp.srq) : NULL;
 }
 
+static inline bool ronic_qp_is_user(const struct ronic_qp *qp)
+{
+	return qp->sq_mem.umem;
+}
+
 /* Each object's file keeps its own verbs. */
 extern const struct ib_device_ops ronic_ah_ops;
 extern const struct ib_device_ops ronic_context_ops;
 extern const struct ib_device_ops ronic_cq_ops;
+extern const struct ib_device_ops ronic_mcast_ops;
 extern const struct ib_device_ops ronic_mr_ops;
+extern const struct ib_device_ops ronic_mw_ops;
 extern const struct ib_device_ops ronic_pd_ops;
 extern const struct ib_device_ops ronic_poll_ops;
 extern const struct ib_device_ops ronic_port_ops;
 extern const struct ib_device_ops ronic_post_ops;
 extern const struct ib_device_ops ronic_qp_attr_ops;
 extern const struct ib_device_ops ronic_qp_ops;
+extern const struct ib_device_ops ronic_restrack_ops;
 extern const struct ib_device_ops ronic_srq_ops;
 extern const struct ib_device_ops ronic_stats_ops;
 
@@ -201,8 +209,12 @@ void ronic_port_events_stop(struct ronic_ib *ib);
 
 /* qp.c */
 void ronic_qp_get_cap(const struct ronic_qp *qp, struct ib_qp_cap *cap);
-void ronic_qp_empty(struct ronic_qp *qp);
 void ronic_flush_user_qps(struct ronic_ib *ib);
+
+/* qp_cq.c */
+int ronic_qp_join_cqs(struct ronic_qp *qp);
+void ronic_qp_leave_cqs(struct ronic_qp *qp);
+void ronic_qp_drop_work(struct ronic_qp *qp);
 
 /* user.c */
 int ronic_user_request(struct ib_udata *udata, void *cmd, size_t size,

@@ -14,7 +14,7 @@
 
 /**
  * struct ronic_shared_rq - a shared receive queue
- * @wq: Planned by ronic_rq_plan(). Its wr_ids go by tag; that of a free tag is
+ * @wq: Planned by ronic_srq_plan(). Its wr_ids go by tag; that of a free tag is
  *	the next free tag.
  * @num_tags: The length of that array. It never shrinks, as any may be in use.
  * @free_tag: The first free tag, or @num_tags.
@@ -24,6 +24,12 @@ struct ronic_shared_rq {
 	u32 num_tags;
 	u32 free_tag;
 };
+
+/* As ronic_rq_plan(), but an SRQ cannot be empty. */
+static inline int ronic_srq_plan(struct ronic_wq *wq, u32 depth, u32 max_sge)
+{
+	return depth ? ronic_rq_plan(wq, depth, max_sge) : -EINVAL;
+}
 
 static inline void ronic_srq_add_tags(struct ronic_shared_rq *srq, u32 num_tags)
 {

@@ -19,7 +19,7 @@ static struct ibv_ah *ronic_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *att
 
 	err = ibv_cmd_create_ah(pd, &ah->ibah, attr, &resp.core, sizeof(resp));
 	if (err)
-		return ronic_fail(ah, err);
+		return ronic_free_and_fail(ah, err);
 
 	memcpy(&ah->av, resp.drv.av, sizeof(ah->av));
 	return &ah->ibah;

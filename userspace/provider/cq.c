@@ -58,7 +58,7 @@ static struct ibv_cq_ex *ronic_create_cq_ex(struct ibv_context *context,
 
 	err = ronic_check_cq_attr(attr, flags);
 	if (err)
-		return ronic_fail(NULL, err);
+		return ronic_free_and_fail(NULL, err);
 	if (attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD)
 		pd = attr->parent_domain;
 
@@ -93,7 +93,7 @@ static struct ibv_cq_ex *ronic_create_cq_ex(struct ibv_context *context,
 err_free_buf:
 	ronic_buf_free(&cq->buf);
 err_free_cq:
-	return ronic_fail(cq, err);
+	return ronic_free_and_fail(cq, err);
 }
 
 static struct ibv_cq *ronic_create_cq(struct ibv_context *context, int cqe,

@@ -17,7 +17,7 @@ static struct ibv_mr *ronic_reg_mr(struct ibv_pd *pd, void *addr, size_t length,
 
 	err = ibv_cmd_reg_mr(pd, addr, length, iova, access, mr, &cmd,
 			     sizeof(cmd), &resp, sizeof(resp));
-	return err ? ronic_fail(mr, err) : &mr->ibv_mr;
+	return err ? ronic_free_and_fail(mr, err) : &mr->ibv_mr;
 }
 
 static int ronic_rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *pd,
@@ -48,7 +48,7 @@ static struct ibv_mr *ronic_import_mr(struct ibv_pd *pd, u32 handle)
 		return NULL;
 
 	err = ibv_cmd_query_mr(pd, mr, handle);
-	return err ? ronic_fail(mr, err) : &mr->ibv_mr;
+	return err ? ronic_free_and_fail(mr, err) : &mr->ibv_mr;
 }
 
 static void ronic_unimport_mr(struct ibv_mr *mr)
@@ -68,7 +68,7 @@ static struct ibv_mw *ronic_alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
 
 	err = ibv_cmd_alloc_mw(pd, type, mw, &cmd, sizeof(cmd), &resp,
 			       sizeof(resp));
-	return err ? ronic_fail(mw, err) : mw;
+	return err ? ronic_free_and_fail(mw, err) : mw;
 }
 
 static int ronic_dealloc_mw(struct ibv_mw *mw)

@@ -16,7 +16,7 @@ static struct ibv_pd *ronic_alloc_pd(struct ibv_context *context)
 
 	err = ibv_cmd_alloc_pd(context, &pd->ibpd, &cmd, sizeof(cmd), &resp,
 			       sizeof(resp));
-	return err ? ronic_fail(pd, err) : &pd->ibpd;
+	return err ? ronic_free_and_fail(pd, err) : &pd->ibpd;
 }
 
 static struct ibv_pd *
@@ -29,11 +29,11 @@ ronic_alloc_parent_domain(struct ibv_context *context,
 	if (!check_comp_mask(attr->comp_mask,
 			     IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS |
 			     IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT))
-		return ronic_fail(NULL, EOPNOTSUPP);
+		return ronic_free_and_fail(NULL, EOPNOTSUPP);
 	if (!attr->pd || attr->pd->context != context ||
 	    (attr->td && attr->td->context != context) ||
 	    (allocators && (!attr->alloc || !attr->free)))
-		return ronic_fail(NULL, EINVAL);
+		return ronic_free_and_fail(NULL, EINVAL);
 
 	pd = calloc(1, sizeof(*pd));
 	if (!pd)
@@ -102,7 +102,7 @@ static struct ibv_td *ronic_alloc_td(struct ibv_context *context,
 	struct ronic_td *td;
 
 	if (attr->comp_mask)
-		return ronic_fail(NULL, EOPNOTSUPP);
+		return ronic_free_and_fail(NULL, EOPNOTSUPP);
 
 	td = calloc(1, sizeof(*td));
 	if (!td)

@@ -129,7 +129,7 @@ err_destroy_qp:
 	ibv_cmd_destroy_qp(&qp->vqp.qp);
 err_free_wqs:
 	ronic_free_wqs(qp);
-	return ronic_fail(qp, err);
+	return ronic_free_and_fail(qp, err);
 }
 
 static struct ibv_qp *ronic_create_qp(struct ibv_pd *pd,

@@ -20,17 +20,9 @@
 
 #include "abi/ronic-abi.h"
 #include "abi/ronic_cmds.h"
+#include "lock.h"
 #include "ring/cq.h"
 #include "ring/sq.h"
-
-/*
- * A spin lock that a program may waive by promising a single thread. It is not
- * libc's, because under TCG the calls would cost more than what it protects.
- */
-struct ronic_lock {
-	atomic_bool taken;
-	bool needed;
-};
 
 #define RONIC_QP_LEAF_SHIFT	12
 #define RONIC_QP_LEAF_SIZE	(1U << RONIC_QP_LEAF_SHIFT)
@@ -165,30 +157,11 @@ static inline struct ronic_ah *to_rah(struct ibv_ah *ah)
 }
 
 /* How a verb that returns an object fails. @object may be NULL. */
-static inline void *ronic_fail(void *object, int err)
+static inline void *ronic_free_and_fail(void *object, int err)
 {
 	free(object);
 	errno = err;
 	return NULL;
-}
-
-static inline void ronic_lock_init(struct ronic_lock *lock, bool needed)
-{
-	atomic_init(&lock->taken, false);
-	lock->needed = needed;
-}
-
-static inline void ronic_lock(struct ronic_lock *lock)
-{
-	while (lock->needed &&
-	       unlikely(atomic_exchange_explicit(&lock->taken, true, memory_order_acquire)))
-		while (atomic_load_explicit(&lock->taken, memory_order_relaxed))
-			;
-}
-
-static inline void ronic_unlock(struct ronic_lock *lock)
-{
-	atomic_store_explicit(&lock->taken, false, memory_order_release);
 }
 
 /* Whether several threads may use the objects of @pd, which may be NULL. */
@@ -211,6 +184,11 @@ int ronic_buf_alloc(struct ronic_buf *buf, struct ibv_pd *pd,
 		    enum ronic_resource type, const struct ronic_ring *ring);
 void ronic_buf_free(struct ronic_buf *buf);
 struct ronic_ib_ring ronic_describe_ring(const struct ronic_ring *ring);
+
+/* context.c */
+struct verbs_context *ronic_alloc_context(struct ibv_device *device, int cmd_fd,
+					  void *private_data);
+struct verbs_context *ronic_import_context(struct ibv_device *device, int cmd_fd);
 
 /* poll.c */
 void ronic_cq_set_ex_ops(struct ronic_cq *cq);

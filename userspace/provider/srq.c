@@ -12,7 +12,7 @@ static int ronic_alloc_shared_rq(struct ronic_shared_rq *queue,
 	struct ronic_wq *wq = &queue->wq;
 	int err;
 
-	if (!depth || ronic_rq_plan(wq, depth, max_sge))
+	if (ronic_srq_plan(wq, depth, max_sge))
 		return EINVAL;
 
 	wq->wr_ids = calloc(num_tags, sizeof(*wq->wr_ids));
@@ -66,7 +66,7 @@ static struct ibv_srq *ronic_create_srq(struct ibv_pd *pd,
 err_free_queue:
 	ronic_free_shared_rq(&srq->queue, &srq->buf);
 err_free_srq:
-	return ronic_fail(srq, err);
+	return ronic_free_and_fail(srq, err);
 }
 
 static struct ibv_srq *ronic_create_srq_ex(struct ibv_context *context,
@@ -78,9 +78,9 @@ static struct ibv_srq *ronic_create_srq_ex(struct ibv_context *context,
 	if (!check_comp_mask(ex->comp_mask,
 			     IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD) ||
 	    (ex->comp_mask & IBV_SRQ_INIT_ATTR_TYPE && ex->srq_type != IBV_SRQT_BASIC))
-		return ronic_fail(NULL, EOPNOTSUPP);
+		return ronic_free_and_fail(NULL, EOPNOTSUPP);
 	if (!(ex->comp_mask & IBV_SRQ_INIT_ATTR_PD) || !ex->pd)
-		return ronic_fail(NULL, EINVAL);
+		return ronic_free_and_fail(NULL, EINVAL);
 
 	srq = ibv_create_srq(ex->pd, &init);
 	if (srq)

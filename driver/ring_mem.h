@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause */
 /*
- * Memory that the device is told about by a page list.
+ * The memory of rings.
  */
-#ifndef RONIC_BUFFER_H
-#define RONIC_BUFFER_H
+#ifndef RONIC_RING_MEM_H
+#define RONIC_RING_MEM_H
 
-#include "abi/ronic_cmds.h"
+#include <linux/pfn.h>
+
 #include "ring/wq.h"
 
 struct ib_umem;
@@ -23,11 +24,10 @@ struct ronic_ring_mem {
 	struct ib_umem *umem;
 };
 
-/* Needed only during the command that refers to it. */
-struct ronic_page_list {
-	struct ronic_list_chunk *chunks;
-	size_t num_chunks;
-};
+static inline size_t ronic_ring_mem_pages(const struct ronic_ring_mem *mem)
+{
+	return PFN_UP(ronic_ring_size(&mem->ring));
+}
 
 int ronic_ring_mem_alloc(struct ronic_dev *dev, struct ronic_ring_mem *mem,
 			 const struct ronic_ring *plan);
@@ -38,11 +38,4 @@ int ronic_wq_alloc(struct ronic_dev *dev, struct ronic_wq *wq,
 void ronic_wq_free(struct ronic_dev *dev, struct ronic_wq *wq,
 		   struct ronic_ring_mem *mem);
 
-int ronic_list_umem(struct ronic_dev *dev, struct ronic_page_list *list,
-		    struct ib_umem *umem, struct ronic_buffer_desc *desc);
-int ronic_list_ring(struct ronic_dev *dev, struct ronic_page_list *list,
-		    const struct ronic_ring_mem *mem,
-		    struct ronic_ring_desc *desc);
-void ronic_list_free(struct ronic_dev *dev, struct ronic_page_list *list);
-
-#endif /* RONIC_BUFFER_H */
+#endif /* RONIC_RING_MEM_H */
