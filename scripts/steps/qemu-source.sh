@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 #
-# qemu-source.sh VERSION DIR: unpack the newest QEMU VERSION.x as DIR/qemu.
+# qemu-source.sh VERSION DIR: unpack the newest QEMU VERSION.x as DIR/qemu,
+# and as DIR/python the modules that it needs beyond the tree's.
 
 set -euo pipefail
 # shellcheck source=scripts/steps/apt.sh
@@ -16,6 +17,7 @@ full=$(apt-cache showsrc --only-source qemu | sed -n 's/^Version: //p' |
 }
 apt-get source --download-only "qemu=$full"
 dpkg-source --no-check -x qemu_*.dsc ../qemu
+[[ $1 == 10.0 ]] || unpack_packages ../python python3-{pycotap,qemu-qmp}
 
 cd ..
 rm -rf apt ./*.tar.*

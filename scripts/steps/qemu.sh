@@ -11,6 +11,7 @@
 set -euo pipefail
 
 source=$2/qemu out=$3 options=()
+export PYTHONPATH=$2/python/usr/lib/python3/dist-packages
 
 [[ $1 != sanitized ]] || options=(--enable-asan --enable-ubsan -Doptimization=1)
 
@@ -38,13 +39,14 @@ ninja_inputs()
 }
 
 ninja_inputs qemu-system-x86_64 >objects
+device=$(grep gen_pcie_root_port objects)
 ld -r -o "$out/stock.o" @objects
 ninja_inputs libqemuutil.a >objects
 ar rcs "$out/libqemuutil.a" @objects
 
 rsync -rm --include='*/' --include='*.h' --exclude='*' . "$out/include"
 
-ninja -t commands -s libcommon.a.p/hw_pci-bridge_gen_pcie_root_port.c.o |
+ninja -t commands -s "$device" |
 	sed -E -e 's/^cc //; s/ -MD .*//; s/ -fdiagnostics-color=\w+//' \
 		-e 's/ (-I|-iquote |-isystem )[^/ ][^ ]*//g' \
 		-e "s|$out/src|$source|g" >"$out/cflags"
