@@ -16,7 +16,7 @@ export RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
 compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
 .PHONY: all qemu driver provider tools selftests unit
-.PHONY: demo test test-interop bench lint clean distclean help
+.PHONY: demo test bench lint clean distclean help
 
 all:
 	@scripts/setup qemu@10.0 rdma-core siw
@@ -33,23 +33,29 @@ driver provider tools selftests unit:
 	@scripts/setup $(step)
 	@$(compile) $@
 
-qemu:
-	@scripts/setup "qemu@$${QEMU:-10.0}"
+qemu: qemu@$(or $(QEMU),10.0)
+
+qemu@%:
+	@scripts/setup '$@'
 	@pwd -P | cmp -s - build/checkout || pwd -P >build/checkout
-	@$(compile) $@ QEMU="$${QEMU:-10.0}"
+	@$(compile) qemu QEMU='$*'
 
 demo bench: all
 	@scripts/$@.sh
 
-# $(QEMU) is beside the default one, which "all" builds.
-test test-interop: all $(if $(QEMU),qemu)
+SUITES := $(addprefix test-,interop debug sanitized matrix)
+.PHONY: $(SUITES)
+
+test $(SUITES): all $(QEMU:%=qemu@%)
+test-sanitized: qemu@sanitized
+test-matrix: qemu@11.1
 
 test:
 	@[ -n "$$PROFILE" ] || $(compile) unit
 	@scripts/test.sh
 
-test-interop:
-	@scripts/test.sh interop
+$(SUITES): test-%:
+	@scripts/test.sh $*
 
 lint:
 	@scripts/setup sources qemu-source@10.0
@@ -70,8 +76,11 @@ make test       build and run every test
                   KERNEL=NAME    on this guest kernel: 6.12, 7.3, debug or a directory
                   QEMU=NAME      on this QEMU: 10.0, 11.1 or sanitized
                   IOMMU=1        behind an IOMMU
-make test-interop
-                run Debian's RDMA programs; takes the same variables
+make test-SUITE run more tests, with the same variables:
+                  interop        Debian's RDMA programs
+                  debug          on a kernel with KASAN, lockdep and kmemleak
+                  sanitized      on a QEMU with ASan and UBSan
+                  matrix         on Linux 6.12 and 7.3, and QEMU 10.0 and 11.1
 make bench      measure ronic beside rxe and siw
                   B=NAME[,NAME]  only these sections
                   RUNS=N         the median of N runs (default: 3)
@@ -83,7 +92,7 @@ make clean      remove build/
 make distclean  remove build/ and the cache, which all checkouts share
 
 V=1             show the commands
-JOBS=N          run N compilers at once (default: one for each core)
+JOBS=N          run N compilers or tests at once
 RONIC_CACHE     where slow results are kept (default: ~/.cache/ronic)
 RONIC_MIRROR    the Debian mirror (default: this host's)
 RONIC_KEYRING   Debian's archive keys (default: this host's)

@@ -1,21 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 #
-# Run the tests of a finished build, and count their cases. "make help"
-# describes T, PROFILE and SEED, which come from the environment. With the
-# argument "interop", the tests are those of selftests/interop/.
+# test.sh [SUITE]: run the tests of a finished build: those of "make test", or
+# of "make test-SUITE". "make help" describes the variables.
 
 set -euo pipefail
 shopt -s nullglob
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 cd "$TOP"
-
-readonly LOGS=build/test-logs
-readonly TIMEOUT=900 # seconds, for one program or one guest
-
-passed=0 failed=0 skipped=0
-failed_logs=()
+# shellcheck source=scripts/test-runner.sh
+. scripts/test-runner.sh
 
 # A test's name, without the decoration that its kind of file carries.
 short_name()
@@ -34,6 +29,7 @@ choose()
 	local group=$1 test name want hit
 
 	for test in "${@:2}"; do
+		[[ $test != */lib.sh ]] || continue
 		name=$(short_name "$test")
 		names+=("$name")
 		hit=$((${#wanted[@]} == 0))
@@ -48,136 +44,148 @@ choose()
 	done
 }
 
-# run NAME COMMAND...
-run()
+# choose_tests SCRIPT...: fill the arrays unit, host and guest.
+choose_tests()
 {
-	local name=$1 log=$LOGS/${1//\//-}.log start=$SECONDS status=0 p f s
+	local -A found=()
+	local names=() tests want
 
-	shift
-	printf '%-28s' "$name"
-	"$@" </dev/null >"$log" 2>&1 || status=$?
-	read -r p f s < <(awk -v status="$status" -f scripts/tap.awk "$log" \
-		2>"$LOGS/failures")
-	printf '%5d ok %4d not ok %4d skip %5d s\n' "$p" "$f" "$s" \
-		$((SECONDS - start))
-	cat "$LOGS/failures"
-	rm "$LOGS/failures"
+	unit=() host=() guest=()
+	if [[ -z $PROFILE ]]; then
+		choose unit qemu-device/tests/test_*.c
+		choose host "$@"
+	fi
+	mapfile -t tests <build/selftests/kselftest-list.txt
+	choose guest "${tests[@]}"
 
-	((f == 0)) || failed_logs+=("$log")
-	passed=$((passed + p)) failed=$((failed + f)) skipped=$((skipped + s))
+	for want in "${wanted[@]}"; do
+		[[ ${found[$want]:-} ]] ||
+			die "there is no ${PROFILE:+guest }test called '$want'; try:" \
+				"$(printf '%s\n' "${names[@]}" | sort -u | xargs)"
+	done
 }
 
-# timeout(1) takes COMMAND out of the terminal's process group, so that it can
-# end all that COMMAND started. Ctrl-C therefore has to be passed on.
-limited()
+# use_platform KERNEL QEMU: for every guest that the tests after it boot.
+use_platform()
 {
-	local pid status=0
+	local options=()
 
-	timeout -k 10 "$TIMEOUT" "$@" &
-	pid=$!
-	trap 'kill "$pid"; wait; exit 130' INT TERM
-	wait "$pid" || status=$?
-	trap - INT TERM
-	return "$status"
+	[[ -z $1 ]] || options+=(--kernel "$1")
+	[[ ${2:-10.0} == 10.0 ]] ||
+		options+=(--qemu "$TOP/build/qemu-$2/qemu-system-x86_64")
+	[[ ${IOMMU:-0} == 0 ]] || options+=(--iommu)
+	export RONIC_VM_OPTIONS=${options[*]@Q}
+	export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+
+	# Whatever has to be fetched or compiled for it is no test's time.
+	[[ -z $1 ]] || build/ronic-vm --print-qemu >/dev/null
 }
 
-clear_logs()
+run_unit()
 {
-	rm -rf "$LOGS"
-	mkdir -p "$LOGS"
+	local test native=(scripts/in-tree)
+
+	((${#unit[@]})) || return 0
+	# The sanitizers need /proc, which the tree lacks where nothing can be mounted.
+	scripts/in-tree test -d /proc/self || native=("${TREE_LOADER[@]}")
+	for test in "${unit[@]}"; do
+		run "unit/$(short_name "$test")" "${native[@]}" \
+			"build/unit/$(basename "$test" .c)" --tap --keep-going
+	done
 }
 
-finish()
+# run_host LABEL
+run_host()
 {
-	((failed == 0)) || echo "The logs of the failures: ${failed_logs[*]}"
-	echo "$passed passed, $failed failed, $skipped skipped"
-	((failed == 0 && passed > 0))
+	local test
+
+	for test in "${host[@]}"; do
+		run "$1/$(short_name "$test")" "$test"
+	done
+}
+
+# run_guest LABEL [WRAPPER...]: the kselftests, in a guest for each profile.
+run_guest()
+{
+	local test profile options=()
+
+	((${#guest[@]})) || return 0
+	for test in "${guest[@]}"; do
+		options+=(--test "$test")
+	done
+	for profile in "${profiles[@]}"; do
+		run "$1/$profile" build/ronic-vm --profile "$profile" --nics 2 \
+			${SEED:+--seed "$SEED"} -- \
+			"${@:2}" scripts/run-selftests.sh "${options[@]}"
+	done
+}
+
+suite_default()
+{
+	choose_tests selftests/host/*.sh
+	use_platform "$KERNEL" "$QEMU"
+	run_unit
+	run_host host
+	run_guest guest
 }
 
 # A guest for each family of cases.
-run_interop()
+suite_interop()
 {
 	local chosen family cases
 
 	chosen=$(selftests/interop/run.sh --list "${wanted[@]}")
-	clear_logs
+	use_platform "$KERNEL" "$QEMU"
 	for family in $(cut -d . -f 1 <<<"$chosen" | uniq); do
 		mapfile -t cases < <(grep "^$family\." <<<"$chosen")
-		PROFILE=${profiles[*]} run "interop/$family" limited \
+		run "interop/$family" env PROFILE="${PROFILE:+${profiles[*]}}" \
 			selftests/interop/run.sh "${cases[@]/%/.}"
+		await_all
 	done
-	finish
 }
 
-# Every guest that any test boots gets these.
-choose_platform()
+suite_debug()
 {
-	local options=()
-
-	[[ ${QEMU:-10.0} == 10.0 ]] ||
-		options+=(--qemu "$TOP/build/qemu-$QEMU/qemu-system-x86_64")
-	[[ -z ${KERNEL:-} ]] || options+=(--kernel "$KERNEL")
-	[[ ${IOMMU:-0} == 0 ]] || options+=(--iommu)
-	export RONIC_VM_OPTIONS=${options[*]@Q}
+	choose_tests selftests/debug/*.sh
+	use_platform debug "$QEMU"
+	run_guest guest scripts/leak-check
+	run_host debug
 }
 
-choose_platform
-T=${T:-} PROFILE=${PROFILE:-}
+# Of the host's tests, those that take the glue down paths of their own.
+suite_sanitized()
+{
+	choose_tests selftests/host/{qemu_*,trace,wire_rxe}.sh
+	use_platform "$KERNEL" sanitized
+	run_guest guest
+	run_host host
+}
+
+# The newest pair runs all that "make test" runs on the oldest. The kselftests
+# run on all four.
+suite_matrix()
+{
+	local kernel qemu
+
+	choose_tests selftests/host/*.sh
+	for kernel in 6.12 7.3; do
+		for qemu in 10.0 11.1; do
+			use_platform "$kernel" "$qemu"
+			run_guest "$kernel+$qemu/guest"
+		done
+	done
+	run_host "$kernel+$qemu/host"
+}
+
+T=${T:-} PROFILE=${PROFILE:-} KERNEL=${KERNEL:-} QEMU=${QEMU:-}
 IFS=', ' read -ra wanted <<<"${T,,}"
 IFS=', ' read -ra profiles <<<"${PROFILE,,}"
+((${#profiles[@]})) || profiles=(inorder typical hostile)
 for profile in "${profiles[@]}"; do
 	[[ $profile =~ ^(inorder|typical|hostile)$ ]] ||
 		die "PROFILE is inorder, typical or hostile, not '$profile'"
 done
 
-if [[ ${1:-} == interop ]]; then
-	run_interop
-	exit
-fi
-
-declare -A found
-names=() unit=() host=() guest=()
-if ((${#profiles[@]} == 0)); then
-	profiles=(inorder typical hostile)
-	choose unit qemu-device/tests/test_*.c
-	for test in selftests/host/*.sh; do
-		[[ $test == */lib.sh ]] || choose host "$test"
-	done
-fi
-mapfile -t tests <build/selftests/kselftest-list.txt
-choose guest "${tests[@]}"
-for want in "${wanted[@]}"; do
-	[[ ${found[$want]:-} ]] ||
-		die "there is no ${PROFILE:+guest }test called '$want'; try:" \
-			"$(printf '%s\n' "${names[@]}" | sort -u | xargs)"
-done
-
-clear_logs
-
-# The sanitizers need /proc, which the tree lacks where nothing can be mounted.
-native=(limited scripts/in-tree)
-if ((${#unit[@]})) && ! scripts/in-tree test -d /proc/self; then
-	native=(limited "${TREE_LOADER[@]}")
-fi
-for test in "${unit[@]}"; do
-	run "unit/$(short_name "$test")" "${native[@]}" \
-		"build/unit/$(basename "$test" .c)" --tap --keep-going
-done
-
-for test in "${host[@]}"; do
-	run "host/$(short_name "$test")" limited "$test"
-done
-
-if ((${#guest[@]})); then
-	options=()
-	for test in "${guest[@]}"; do
-		options+=(--test "$test")
-	done
-	for profile in "${profiles[@]}"; do
-		run "guest/$profile" build/ronic-vm --profile "$profile" --nics 2 \
-			${SEED:+--seed "$SEED"} --timeout "$TIMEOUT" -- \
-			scripts/run-selftests.sh "${options[@]}"
-	done
-fi
-
-finish
+begin_run
+"suite_${1:-default}"
+finish_run

@@ -8,22 +8,19 @@
 #define RONIC_QEMU_SINCE(major, minor) \
     (QEMU_VERSION_MAJOR * 100 + QEMU_VERSION_MINOR >= (major) * 100 + (minor))
 
-#if __has_include("hw/core/qdev-properties.h")
+#if RONIC_QEMU_SINCE(11, 0)
 #include "hw/core/qdev-properties.h"
 #include "hw/core/qdev-properties-system.h"
+#include "system/memory_cached.h"
 #else
 #include "hw/qdev-properties.h"
 #include "hw/qdev-properties-system.h"
 #endif
 
-#if __has_include("system/address-spaces.h")
+#if RONIC_QEMU_SINCE(10, 1)
 #include "system/address-spaces.h"
 #else
 #include "exec/address-spaces.h"
-#endif
-
-#if __has_include("system/memory_cached.h")
-#include "system/memory_cached.h"
 #endif
 
 /* The second argument of class_init. */
