@@ -95,4 +95,7 @@ vm -- insmod trouble.ko oops=1
 check "125 after an oops, with the log" \
 	ended 125 "reported: BUG: kernel NULL pointer" trouble_init
 
+vm --iommu -- ./stray_dma.sh
+check "125 after a DMA fault" ended 125 "reported: DMAR" "fault addr 0x1234000"
+
 finish
