@@ -32,6 +32,13 @@ static const struct rdma_stat_desc ronic_counters[] = {
 	[RONIC_CNT_TLPS_HELD].name = "tlps_held",
 	[RONIC_CNT_TLPS_PASSED].name = "tlps_passed",
 	[RONIC_CNT_STALLS].name = "stalls",
+	[RONIC_CNT_ACTIVE_PDS].name = "active_pds",
+	[RONIC_CNT_ACTIVE_KEYS].name = "active_keys",
+	[RONIC_CNT_ACTIVE_CQS].name = "active_cqs",
+	[RONIC_CNT_ACTIVE_SRQS].name = "active_srqs",
+	[RONIC_CNT_ACTIVE_QPS].name = "active_qps",
+	[RONIC_CNT_ACTIVE_MCAST_GROUPS].name = "active_mcast_groups",
+	[RONIC_CNT_ACTIVE_PAGES].name = "active_pages",
 };
 
 static_assert(ARRAY_SIZE(ronic_counters) == RONIC_NUM_COUNTERS);

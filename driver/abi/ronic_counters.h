@@ -34,6 +34,13 @@ enum ronic_counter {
 	RONIC_CNT_TLPS_HELD,
 	RONIC_CNT_TLPS_PASSED,		/* landed ahead of an earlier write */
 	RONIC_CNT_STALLS,
+	RONIC_CNT_ACTIVE_PDS,		/* from here on: how many exist now */
+	RONIC_CNT_ACTIVE_KEYS,		/* regions and windows */
+	RONIC_CNT_ACTIVE_CQS,
+	RONIC_CNT_ACTIVE_SRQS,
+	RONIC_CNT_ACTIVE_QPS,
+	RONIC_CNT_ACTIVE_MCAST_GROUPS,
+	RONIC_CNT_ACTIVE_PAGES,		/* in page lists */
 	RONIC_NUM_COUNTERS
 };
 

@@ -29,6 +29,20 @@ static enum ronic_cmd_status query_device(struct ronic_call *call)
 	return RONIC_CMD_OK;
 }
 
+static void count_objects(const struct ronic_nic *nic, u64 *counters)
+{
+	counters[RONIC_CNT_ACTIVE_PDS] = ronic_table_count(&nic->pds);
+	counters[RONIC_CNT_ACTIVE_KEYS] = ronic_table_count(&nic->mrs);
+	counters[RONIC_CNT_ACTIVE_CQS] = ronic_table_count(&nic->cqs);
+	counters[RONIC_CNT_ACTIVE_SRQS] = ronic_table_count(&nic->srqs);
+	counters[RONIC_CNT_ACTIVE_QPS] = ronic_table_count(&nic->qps) +
+					 !!ronic_table_get(&nic->qps, RONIC_GSI_QPN);
+	counters[RONIC_CNT_ACTIVE_MCAST_GROUPS] =
+		g_hash_table_size(nic->multicast_groups[false]) +
+		g_hash_table_size(nic->multicast_groups[true]);
+	counters[RONIC_CNT_ACTIVE_PAGES] = nic->pages[false] + nic->pages[true];
+}
+
 static enum ronic_cmd_status query_counters(struct ronic_call *call)
 {
 	const struct ronic_port_stats *dma = ronic_port_stats(call->nic->dma);
@@ -41,6 +55,7 @@ static enum ronic_cmd_status query_counters(struct ronic_call *call)
 	counters[RONIC_CNT_TLPS_HELD] = dma->held;
 	counters[RONIC_CNT_TLPS_PASSED] = dma->passed;
 	counters[RONIC_CNT_STALLS] = dma->stalls;
+	count_objects(call->nic, counters);
 	for (int i = 0; i < RONIC_NUM_COUNTERS; i++)
 		call->out.counters[i] = htole64(counters[i]);
 	return RONIC_CMD_OK;

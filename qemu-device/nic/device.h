@@ -27,6 +27,9 @@
 #define RONIC_MAX_SRQ		65536
 #define RONIC_MAX_PAGES		(1U << 25)	/* in all page lists */
 
+/* The most that a NIC allocates; tests/test_limits.c derives it from the limits. */
+#define RONIC_MEMORY_BOUND	(1536ULL << 20)
+
 #define ronic_container_of(ptr, type, member) \
 	((type *)((char *)(ptr) - offsetof(type, member)))
 
@@ -55,8 +58,8 @@ struct ronic_nic {
 	struct ronic_ether_port port;
 	struct ronic_eq eqs[RONIC_NUM_VECTORS];
 	struct ronic_table pds, mrs, cqs, srqs, qps;
-	GHashTable *multicast_groups;
-	u32 pages[2];		/* of users, and of the kernel */
+	GHashTable *multicast_groups[2];	/* of users, and of the kernel */
+	u32 pages[2];		/* likewise */
 	u32 wqes;		/* fetched, and not yet completed */
 
 	u64 serial;		/* tells apart objects that had the same number */

@@ -96,11 +96,21 @@ static bool may_fail(const struct ronic_request *request)
 bool ronic_inject_command(struct ronic_nic *nic,
 			  const struct ronic_request *request)
 {
-	if (!nic->injector.in_use || !may_fail(request) ||
-	    !ronic_strikes(nic, RONIC_FAULT_COMMAND))
+	enum ronic_fault fault = nic->injector.in_use ? RONIC_FAULT_COMMAND :
+							RONIC_FAULT_PROBE;
+
+	if (!may_fail(request) || !ronic_strikes(nic, fault))
 		return false;
 	ronic_blame(nic, RONIC_CAUSE_INJECTED, "command %" PRIu64 " was made to fail",
-		    nic->injector.chances[RONIC_FAULT_COMMAND]);
+		    nic->injector.chances[fault]);
 	ronic_report(nic, RONIC_KERNEL_CONTEXT, "", "the command queue", NULL);
 	return true;
+}
+
+u32 ronic_inject_version(const struct ronic_nic *nic)
+{
+	u64 fault = nic->settings.faults.version;
+
+	return RONIC_HW_VERSION + (fault == RONIC_VERSION_NEWER) -
+	       (fault == RONIC_VERSION_OLDER);
 }

@@ -19,7 +19,7 @@ struct ronic_injector {
 	u64 chances[RONIC_NUM_FAULTS];
 	u32 struck;		/* a bit for each fault that has */
 	u64 choice;		/* the last one's, for its details */
-	bool in_use;		/* a process has opened the device */
+	bool in_use;		/* a process has opened the device since its reset */
 };
 
 /* Counts a chance for a fault. Returns whether it strikes. */
@@ -29,5 +29,7 @@ void ronic_inject_request(struct ronic_qp *qp, struct ronic_wqe *wqe);
 /* Whether to fail this command. */
 bool ronic_inject_command(struct ronic_nic *nic,
 			  const struct ronic_request *request);
+/* The interface version to claim. */
+u32 ronic_inject_version(const struct ronic_nic *nic);
 
 #endif /* RONIC_INJECT_H */

@@ -17,15 +17,22 @@ static gboolean equal_gids(const void *a, const void *b)
 	return !memcmp(a, b, 16);
 }
 
-GHashTable *ronic_mcast_table_new(void)
+void ronic_mcast_init(struct ronic_nic *nic)
 {
-	return g_hash_table_new_full(hash_gid, equal_gids, g_free, NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(nic->multicast_groups); i++)
+		nic->multicast_groups[i] = g_hash_table_new_full(hash_gid, equal_gids,
+								 g_free, NULL);
 }
 
-struct ronic_mcast_group *ronic_mcast_find(struct ronic_nic *nic,
-					   const u8 gid[16])
+void ronic_mcast_free(struct ronic_nic *nic)
 {
-	return g_hash_table_lookup(nic->multicast_groups, gid);
+	for (size_t i = 0; i < G_N_ELEMENTS(nic->multicast_groups); i++)
+		g_hash_table_destroy(nic->multicast_groups[i]);
+}
+
+static GHashTable *groups_for(const struct ronic_qp *qp)
+{
+	return qp->nic->multicast_groups[qp->pd->context == RONIC_KERNEL_CONTEXT];
 }
 
 /* Returns the group's count if the QP is not in it. */
@@ -56,7 +63,7 @@ static gboolean leave(void *key, void *value G_GNUC_UNUSED, void *member)
 void ronic_mcast_detach_all(struct ronic_qp *qp)
 {
 	if (qp->multicast_groups)
-		g_hash_table_foreach_remove(qp->nic->multicast_groups, leave, qp);
+		g_hash_table_foreach_remove(groups_for(qp), leave, qp);
 }
 
 enum ronic_cmd_status ronic_cmd_attach_mcast(struct ronic_call *call)
@@ -64,20 +71,20 @@ enum ronic_cmd_status ronic_cmd_attach_mcast(struct ronic_call *call)
 	struct ronic_nic *nic = call->nic;
 	struct ronic_qp *qp = ronic_table_get(&nic->qps, call->id);
 	const u8 *gid = call->in.gid.gid;
-	struct ronic_mcast_group *group = ronic_mcast_find(nic, gid);
+	struct ronic_mcast_group *group;
 
 	if (!qp)
 		return RONIC_CMD_NOT_FOUND;
 	if (qp->type != RONIC_QP_UD || !ronic_gid_is_multicast(gid))
 		return ronic_invalid(nic, "multicast needs a UD QP and a group");
 
+	group = g_hash_table_lookup(groups_for(qp), gid);
 	if (!group) {
-		if (g_hash_table_size(nic->multicast_groups) ==
-		    RONIC_MAX_MCAST_GROUPS)
+		if (g_hash_table_size(groups_for(qp)) == RONIC_MAX_MCAST_GROUPS)
 			return RONIC_CMD_NO_RESOURCES;
 		group = g_new0(struct ronic_mcast_group, 1);
 		memcpy(group->gid, gid, sizeof(group->gid));
-		g_hash_table_add(nic->multicast_groups, group);
+		g_hash_table_add(groups_for(qp), group);
 	}
 	if (place_of(group, qp) < group->count)
 		return RONIC_CMD_OK;
@@ -92,11 +99,12 @@ enum ronic_cmd_status ronic_cmd_detach_mcast(struct ronic_call *call)
 {
 	struct ronic_nic *nic = call->nic;
 	struct ronic_qp *qp = ronic_table_get(&nic->qps, call->id);
-	struct ronic_mcast_group *group = ronic_mcast_find(nic, call->in.gid.gid);
+	struct ronic_mcast_group *group;
 
+	group = qp ? g_hash_table_lookup(groups_for(qp), call->in.gid.gid) : NULL;
 	if (!group || place_of(group, qp) == group->count)
 		return ronic_invalid(nic, "QP %u is not in that group", call->id);
 	if (leave(group, NULL, qp))
-		g_hash_table_remove(nic->multicast_groups, group);
+		g_hash_table_remove(groups_for(qp), group);
 	return RONIC_CMD_OK;
 }

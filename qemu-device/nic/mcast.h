@@ -7,6 +7,7 @@
 
 #include "base.h"
 
+/* The kernel's QPs have groups of their own, so that users cannot take its places. */
 #define RONIC_MAX_MCAST_GROUPS	1024
 #define RONIC_MAX_MCAST_QPS	64
 
@@ -19,9 +20,8 @@ struct ronic_mcast_group {
 	struct ronic_qp *qps[RONIC_MAX_MCAST_QPS];
 };
 
-GHashTable *ronic_mcast_table_new(void);
-struct ronic_mcast_group *ronic_mcast_find(struct ronic_nic *nic,
-					   const u8 gid[16]);
+void ronic_mcast_init(struct ronic_nic *nic);
+void ronic_mcast_free(struct ronic_nic *nic);
 void ronic_mcast_detach_all(struct ronic_qp *qp);
 
 #endif /* RONIC_MCAST_H */

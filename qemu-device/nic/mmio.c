@@ -28,7 +28,7 @@ u64 ronic_nic_reg_read(struct ronic_nic *nic, u64 offset, unsigned int size)
 	complete_read(nic);
 	switch (size == 4 ? offset : RONIC_REGS_SIZE) {
 	case RONIC_REG_VERSION:
-		return RONIC_HW_VERSION;
+		return ronic_inject_version(nic);
 	case RONIC_REG_STATUS:
 		return (nic->link.up ? RONIC_STATUS_LINK_UP : 0) |
 		       (nic->fatal ? RONIC_STATUS_FATAL : 0);

@@ -30,14 +30,14 @@ static void start(struct ronic_nic *nic)
 	ronic_table_init(&nic->cqs, 1, RONIC_MAX_CQ);
 	ronic_table_init(&nic->srqs, 1, RONIC_MAX_SRQ);
 	ronic_table_init(&nic->qps, RONIC_GSI_QPN + 1, RONIC_MAX_QP);
-	nic->multicast_groups = ronic_mcast_table_new();
+	ronic_mcast_init(nic);
 	nic->injector.in_use = false;
 }
 
 /* Users first, so that each finds what it refers to. */
 static void stop(struct ronic_nic *nic)
 {
-	g_hash_table_destroy(nic->multicast_groups);
+	ronic_mcast_free(nic);
 	ronic_table_destroy(&nic->qps, ronic_qp_free);
 	ronic_table_destroy(&nic->srqs, ronic_srq_free);
 	ronic_table_destroy(&nic->cqs, ronic_cq_free);

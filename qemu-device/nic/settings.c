@@ -217,6 +217,8 @@ static const struct ronic_setting_type bool_type = {
 	parse_choice, format_choice, WORDS("pow2", "pow2-minus-1", "exact"),
 }, link_type = {
 	parse_choice, format_choice, WORDS("up", "down"),
+}, version_type = {
+	parse_choice, format_choice, WORDS("true", "older", "newer"),
 }, break_type = {
 	parse_set, format_set,
 	WORDS("relaxed-cqe", "bridge-invents-ro", "root-port-reorders"),
@@ -269,8 +271,11 @@ static const struct ronic_setting fault_table[] = {
 	{ .name = "rnr@", AT_NTH(RNR) },
 	{ .name = "command=", AT_RATE(COMMAND) },
 	{ .name = "command@", AT_NTH(COMMAND) },
+	{ .name = "probe=", AT_RATE(PROBE) },
+	{ .name = "probe@", AT_NTH(PROBE) },
 	{ .name = "delay=", FAULT(delay), TIME },
 	{ .name = "link=", FAULT(link_down), .type = &link_type },
+	{ .name = "version=", FAULT(version), .type = &version_type },
 	{ .name = "status=", FAULT(status), .type = &number_type, .arg = "N",
 	  .min = 1, .max = 21 },
 	{ .name = "bounce-time=", FAULT(bounce_time), .type = &time_type,

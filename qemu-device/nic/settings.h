@@ -35,9 +35,11 @@ enum ronic_fault {
 	RONIC_FAULT_CQ_FATAL,
 	RONIC_FAULT_BOUNCE,
 	RONIC_FAULT_DEVICE_FATAL,
-	/* this a message that needs a receive, and this a command. */
+	/* this a message that needs a receive, */
 	RONIC_FAULT_RNR,
+	/* and these a command: after a process has opened the device, and before. */
 	RONIC_FAULT_COMMAND,
+	RONIC_FAULT_PROBE,
 	RONIC_NUM_FAULTS
 };
 
@@ -48,11 +50,14 @@ struct ronic_trigger {
 	u64 nth;		/* from 1; 0 for none */
 };
 
+enum ronic_version_fault { RONIC_VERSION_TRUE, RONIC_VERSION_OLDER, RONIC_VERSION_NEWER };
+
 struct ronic_faults {
 	u64 active;		/* a bit for each trigger that is set */
 	struct ronic_trigger when[RONIC_NUM_FAULTS];
 	u64 delay;
 	u64 link_down;
+	u64 version;		/* enum ronic_version_fault */
 	u64 status;		/* of an injected error; 0 for the default */
 	u64 bounce_time;	/* likewise */
 };

@@ -28,6 +28,11 @@ bool ronic_table_full(const struct ronic_table *table, u32 context);
 u32 ronic_table_add(struct ronic_table *table, u32 context, void *object);
 void ronic_table_remove(struct ronic_table *table, u32 context, u32 id);
 
+static inline u32 ronic_table_count(const struct ronic_table *table)
+{
+	return table->used[false] + table->used[true];
+}
+
 static inline void *ronic_table_get(const struct ronic_table *table, u32 id)
 {
 	return id < table->size ? table->slots[id] : NULL;

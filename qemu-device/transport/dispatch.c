@@ -47,19 +47,26 @@ static void deliver(struct ronic_nic *nic, struct ronic_qp *qp,
 		ronic_responder_receive(qp, pkt);
 }
 
-void ronic_dispatch_multicast(struct ronic_nic *nic,
-			      const struct ronic_packet *pkt)
+static void deliver_to_group(struct ronic_nic *nic, GHashTable *groups,
+			     const struct ronic_packet *pkt)
 {
 	const struct ronic_mcast_group *group;
 
-	group = ronic_mcast_find(nic, pkt->route->dgid);
-	if (!group || pkt->dest_qpn != RONIC_MULTICAST_QPN)
-		return;
-	for (u32 i = 0; i < group->count; i++) {
+	group = g_hash_table_lookup(groups, pkt->route->dgid);
+	for (u32 i = 0; group && i < group->count; i++) {
 		struct ronic_packet copy = *pkt;
 
 		deliver(nic, group->qps[i], &copy);
 	}
+}
+
+void ronic_dispatch_multicast(struct ronic_nic *nic,
+			      const struct ronic_packet *pkt)
+{
+	if (pkt->dest_qpn != RONIC_MULTICAST_QPN)
+		return;
+	for (size_t i = 0; i < G_N_ELEMENTS(nic->multicast_groups); i++)
+		deliver_to_group(nic, nic->multicast_groups[i], pkt);
 }
 
 void ronic_dispatch(struct ronic_nic *nic, struct ronic_packet *pkt)
