@@ -201,7 +201,8 @@ static int ronic_resize_kernel_cq(struct ronic_cq *cq, u32 requested, u32 depth,
 	return err;
 }
 
-static int ronic_resize_cq(struct ib_cq *ibcq, int cqe, struct ib_udata *udata)
+int ronic_resize_cq(struct ib_cq *ibcq, unsigned int cqe,
+		    struct ib_udata *udata)
 {
 	struct ronic_dev *dev = to_ronic_dev(ibcq->device);
 	struct ronic_ib_resize_cq_resp resp = {};
@@ -243,7 +244,7 @@ const struct ib_device_ops ronic_cq_ops = {
 	.create_cq = ronic_create_cq,
 	.destroy_cq = ronic_destroy_cq,
 	.modify_cq = ronic_modify_cq,
-	.resize_cq = ronic_resize_cq,
+	.resize_user_cq = ronic_resize_cq_op,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, ronic_cq, ibcq),
 };

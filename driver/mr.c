@@ -69,9 +69,9 @@ static int ronic_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 	return err;
 }
 
-static struct ib_mr *ronic_reg_user_mr(struct ib_pd *pd, u64 start, u64 length,
-				       u64 iova, int access,
-				       struct ib_udata *udata)
+struct ib_mr *ronic_reg_user_mr(struct ib_pd *pd, u64 start, u64 length,
+				u64 iova, int access, struct ib_dmah *dmah,
+				struct ib_udata *udata)
 {
 	struct ronic_mr_attr attr = { .type = RONIC_MR_PAGES };
 	struct ronic_dev *dev = to_ronic_dev(pd->device);
@@ -91,7 +91,7 @@ static struct ib_mr *ronic_reg_user_mr(struct ib_pd *pd, u64 start, u64 length,
 		return ERR_PTR(-EINVAL);
 	}
 
-	umem = ib_umem_get(pd->device, start, length, access);
+	umem = ib_umem_get_va(pd->device, start, length, access);
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
 
@@ -170,7 +170,7 @@ static struct ib_mr *ronic_rereg_user_mr(struct ib_mr *ibmr, int flags,
 	if (err)
 		return ERR_PTR(err);
 
-	new = ronic_reg_user_mr(pd, start, length, iova, access, udata);
+	new = ronic_reg_user_mr(pd, start, length, iova, access, NULL, udata);
 	if (IS_ERR(new))
 		ronic_mr_modify(mr, ibmr->pd, mr->access);
 	return new;
@@ -266,6 +266,6 @@ const struct ib_device_ops ronic_mr_ops = {
 	.dereg_mr = ronic_dereg_mr,
 	.get_dma_mr = ronic_get_dma_mr,
 	.map_mr_sg = ronic_map_mr_sg,
-	.reg_user_mr = ronic_reg_user_mr,
+	.reg_user_mr = ronic_reg_user_mr_op,
 	.rereg_user_mr = ronic_rereg_user_mr,
 };

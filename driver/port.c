@@ -121,6 +121,9 @@ static int ronic_netdev_event(struct notifier_block *nb, unsigned long what,
 
 int ronic_port_events_start(struct ronic_ib *ib)
 {
+	if (RONIC_CORE_SENDS_PORT_EVENTS)
+		return 0;
+
 	/* If the port is active, registering replays an event that shows it. */
 	ib->reported_state = IB_PORT_DOWN;
 	ib->netdev_notifier.notifier_call = ronic_netdev_event;
@@ -129,5 +132,6 @@ int ronic_port_events_start(struct ronic_ib *ib)
 
 void ronic_port_events_stop(struct ronic_ib *ib)
 {
-	unregister_netdevice_notifier(&ib->netdev_notifier);
+	if (!RONIC_CORE_SENDS_PORT_EVENTS)
+		unregister_netdevice_notifier(&ib->netdev_notifier);
 }

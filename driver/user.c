@@ -42,8 +42,8 @@ int ronic_ring_mem_pin(struct ib_device *ibdev, struct ronic_ring_mem *mem,
 		return -EINVAL;
 	}
 
-	umem = ib_umem_get(ibdev, user->addr, ronic_ring_size(plan),
-			   IB_ACCESS_LOCAL_WRITE);
+	umem = ib_umem_get_va(ibdev, user->addr, ronic_ring_size(plan),
+			      IB_ACCESS_LOCAL_WRITE);
 	if (IS_ERR(umem))
 		return PTR_ERR(umem);
 

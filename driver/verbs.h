@@ -11,6 +11,7 @@
 
 #include "abi/ronic-abi.h"
 #include "cmd.h"
+#include "compat.h"
 #include "ring/cq.h"
 #include "ring/sq.h"
 

@@ -3,6 +3,7 @@
  * CQs as kernel consumers use them. A failed holds() or eventually() fails the
  * case, whatever it returns.
  */
+#include "compat.h"
 #include "selftest.h"
 
 #define ALLOCATED_DEPTH	(2 * LOOP_DEPTH)
