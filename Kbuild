@@ -2,4 +2,4 @@
 #
 # A kernel that this directory was grafted into reads this, not the Makefile.
 
-obj-y += driver/
+obj-y += driver/ selftests/kmod/

@@ -22,7 +22,7 @@ all:
 	@scripts/setup qemu@10.0 rdma-core siw
 	@$(compile) all
 	@scripts/guest-image build
-	@scripts/guest-initramfs build
+	@scripts/guest-kernel 6.12 >/dev/null
 
 # The cached step that each part needs.
 provider: step := rdma-core

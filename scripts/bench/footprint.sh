@@ -82,7 +82,7 @@ make_bare_initramfs()
 	chmod +x "$1/init"
 	printf '%s\n' busybox init |
 		scripts/in-tree --bind "$1" /mnt cpio --quiet -o -H newc -D /mnt |
-		cat build/image/modules.cpio - >"$1/initramfs"
+		cat build/kernels/6.12/modules.cpio - >"$1/initramfs"
 }
 
 # The same QEMU, kernel and options, with no NIC and nothing else of ours.

@@ -2,33 +2,19 @@
 #
 # What the kernel's own makefiles build: modules and kselftests.
 
-KDIR := $(wildcard /usr/lib/modules/*/build)
-KSTAGE := $(O)/kernel
+# For the tree's own kernel. scripts/guest-kernel serves the others.
+modules = scripts/guest/modules.sh external /usr/lib/modules/*/{source,build} \
+	$(O)/kernel $(GUEST) W=1 KCFLAGS=-Werror
 
-# The driver's own symbol is the first in its Kconfig.
-KSYMBOL = CONFIG_$(shell sed -n '/^config /{s///p;q}' driver/Kconfig)
-
-# $(call kbuild,DIR,ARGS)
-kbuild = $(call stage,$1,$(KSTAGE)/$1) && \
-	$(MAKE) -C $(KDIR) M=$(CURDIR)/$(KSTAGE)/$1 $(KSYMBOL)=m W=1 \
-		KCFLAGS='-Werror -I$(CURDIR)/driver' $2 modules 2>&1 | \
-	sed -u -e '/^  BTF /d; /^Skipping BTF/d' -e 's|$(CURDIR)/$(KSTAGE)/||g'
-
-$(GUEST)/ronic.ko: $(call tree,driver) $(RULES)
-	+$(Q)$(call kbuild,driver)
-	$(Q)install -Dm644 $(KSTAGE)/driver/ronic.ko $@
-	$(Q)strip --strip-debug $@
+$(GUEST)/ronic.ko: $(call tree,driver selftests/kmod) Kbuild \
+		scripts/guest/modules.sh $(RULES)
+	+$(Q)$(modules)
 
 driver: $(GUEST)/ronic.ko
 
 .PHONY: sparse
 sparse:
-	+$(Q)$(call kbuild,driver,-s C=2 CF=-Wsparse-error)
-
-$(KSTAGE)/kmod.stamp: $(call tree,selftests/kmod driver/abi) $(RULES)
-	+$(Q)$(call kbuild,selftests/kmod)
-	$(Q)install -Dm644 -t $(GUEST)/modules $(KSTAGE)/selftests/kmod/*.ko
-	$(Q)touch $@
+	+$(Q)$(modules) -s C=2 CF=-Wsparse-error
 
 $(GUEST)/modules/siw.ko: $(call cached,siw)/siw.ko
 	$(Q)install -Dm644 $< $@
@@ -58,4 +44,4 @@ build/selftests/kselftest-list.txt: $(call tree,selftests driver/abi driver/ring
 	$(Q)cp -r $(KSELFTEST)/kselftest $(KSELFTEST)/run_kselftest.sh $(@D)
 	+$(Q)$(kselftest) -s emit_tests COLLECTION=ronic >$@
 
-selftests: build/selftests/kselftest-list.txt $(KSTAGE)/kmod.stamp
+selftests: build/selftests/kselftest-list.txt $(GUEST)/ronic.ko

@@ -58,6 +58,7 @@ void mount_early(void);
 void load_module(const char *path, const char *parameters);
 void load_boot_modules(void);
 void enter_root(void);
+void mount_products(bool other_kernel);
 void mount_shares(const struct plan *plan);
 
 /* system.c */

@@ -172,10 +172,11 @@ static void __noreturn init_main(void)
 
 	setenv("PATH", GUEST_PATH, 1);
 	mount_early();
+	load_boot_modules();
 	receive_plan(&plan);
 	set_clock(plan.config.time_us);
-	load_boot_modules();
 	enter_root();
+	mount_products(plan.config.flags & GUEST_OTHER_KERNEL);
 	set_up_system(&plan);
 	start_cpus();
 	set_up_network(&plan);

@@ -18,6 +18,8 @@
 #define PORT_TIMEOUT_S	20
 #define IPV4_GID_PREFIX	"0000:0000:0000:0000:0000:ffff:"
 #define FIRST_TABLE	100
+/* Exists if the host holds the links down and hides the settings that say so. */
+#define NO_LINK_FILE	"/run/ronic-no-link"
 
 struct nic {
 	const char *port;	/* directory in sysfs */
@@ -116,7 +118,8 @@ static bool is_held_down(const char *port)
 {
 	const char *name = strstr(port, "/infiniband/") + strlen("/infiniband/");
 
-	return strstr(read_file(format(DEBUG_NICS "%.*s/settings/fault",
+	return !access(NO_LINK_FILE, F_OK) ||
+	       strstr(read_file(format(DEBUG_NICS "%.*s/settings/fault",
 				       (int)strcspn(name, "/"), name)),
 		      "link=down");
 }
@@ -217,6 +220,8 @@ void set_up_network(const struct plan *plan)
 	write_file("/proc/sys/net/ipv6/conf/default/accept_dad", "0");
 	write_file("/proc/sys/net/ipv6/conf/default/router_solicitations", "0");
 	link_up("lo");
+	if (config->flags & GUEST_NO_LINK)
+		write_file(NO_LINK_FILE, "\n");
 
 	up = config->flags & GUEST_RXE ? start_rxe(config) : start_ronic(config);
 	if (up != config->nics)

@@ -56,6 +56,8 @@ enum guest_flag {
 	GUEST_RXE		= 1 << 1,
 	GUEST_TERMINAL		= 1 << 2,	/* input and output are a tty */
 	GUEST_JOIN_STDERR	= 1 << 3,	/* errors go where output goes */
+	GUEST_OTHER_KERNEL	= 1 << 4,	/* not the root image's */
+	GUEST_NO_LINK		= 1 << 5,	/* and no way to get one */
 };
 
 struct guest_config {
@@ -83,6 +85,8 @@ struct guest_config {
 
 /* 9p mount tags */
 #define TAG_PRODUCTS		"products"
+#define TAG_DRIVER		"driver"	/* with GUEST_OTHER_KERNEL */
+#define TAG_MODULES		"modules"	/* likewise */
 #define TAG_SHARE		"share%u"
 
 /* Exit statuses, as env(1) and timeout(1) have them */

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -36,6 +37,20 @@ static void mount_virtual(const char *dir, const char *type,
 	mount_at(dir, type, type, 0, options);
 }
 
+/* For those that a guest can do without, and a kernel may lack. */
+static void mount_optional(const char *dir, const char *type,
+			   const char *options)
+{
+	if (strstr(read_file("/proc/filesystems"), format("\t%s\n", type)))
+		mount_virtual(dir, type, options);
+}
+
+static void mount_constant(const char *dir, const char *tag)
+{
+	mount_at(dir, "9p", tag, MS_RDONLY,
+		 "trans=virtio,version=9p2000.L,msize=512000,cache=loose");
+}
+
 void mount_early(void)
 {
 	mount_virtual("/dev", "devtmpfs", NULL);
@@ -56,8 +71,9 @@ void load_boot_modules(void)
 {
 	glob_t modules;
 
+	/* A kernel may have them all built in. */
 	if (glob("/modules/*.ko", 0, NULL, &modules))
-		die("the initramfs has no modules");
+		return;
 
 	for (size_t i = 0; i < modules.gl_pathc; i++) {
 		load_module(modules.gl_pathv[i], "");
@@ -101,18 +117,16 @@ static void mount_system(void)
 {
 	mount_virtual("/proc", "proc", NULL);
 	mount_virtual("/sys", "sysfs", NULL);
-	mount_virtual("/sys/fs/cgroup", "cgroup2", NULL);
-	mount_virtual("/sys/kernel/config", "configfs", NULL);
+	mount_optional("/sys/fs/cgroup", "cgroup2", NULL);
+	mount_optional("/sys/kernel/config", "configfs", NULL);
 	mount_virtual("/sys/kernel/debug", "debugfs", NULL);
-	mount_virtual("/sys/kernel/tracing", "tracefs", NULL);
+	mount_optional("/sys/kernel/tracing", "tracefs", NULL);
 	mount_virtual("/dev", "devtmpfs", NULL);
-	mount_virtual("/dev/hugepages", "hugetlbfs", "mode=1777");
+	mount_optional("/dev/hugepages", "hugetlbfs", "mode=1777");
 	mount_virtual("/dev/pts", "devpts", "gid=5,mode=620,ptmxmode=666");
 	mount_virtual("/dev/shm", "tmpfs", NULL);
 	mount_virtual("/run", "tmpfs", "mode=755");
 	mount_virtual("/tmp", "tmpfs", NULL);
-	mount_at(PRODUCTS, "9p", TAG_PRODUCTS, MS_RDONLY,
-		 "trans=virtio,version=9p2000.L,msize=512000,cache=loose");
 }
 
 void enter_root(void)
@@ -133,6 +147,18 @@ void enter_root(void)
 	    chroot(".") || chdir("/"))
 		die("cannot enter the root file system: %m");
 	mount_system();
+}
+
+/* Another kernel's modules, ours among them, hide those of the default one. */
+void mount_products(bool other_kernel)
+{
+	mount_constant(PRODUCTS, TAG_PRODUCTS);
+	if (!other_kernel)
+		return;
+
+	mount_constant("/usr/lib/modules", TAG_MODULES);
+	mount_constant(PRODUCTS "-driver", TAG_DRIVER);
+	mount_virtual(PRODUCTS, "overlay", "lowerdir=" PRODUCTS "-driver:" PRODUCTS);
 }
 
 /* The launcher sends a directory before those below it. */

@@ -8,7 +8,7 @@
 #define REPORT_LINES	60
 
 /* The first line of a kernel's report, after the time stamp. */
-#define TROUBLE "^\\[[ 0-9.]+\\] " \
+#define TROUBLE "^\\[[ 0-9.]+\\](\\[ *[CT][0-9]+\\])? " \
 	"(WARNING: |BUG: |kernel BUG at|Oops|Kernel panic|DMAR: .* fault addr)"
 
 struct kernel_log {
@@ -55,7 +55,7 @@ struct kernel_log *kernel_log_collect(int fd)
 /* The headline of the first warning, bug, oops, panic or DMA fault, or NULL. */
 const char *kernel_log_trouble(const struct kernel_log *log)
 {
-	return log->trouble ? strchr(log->trouble, ']') + 2 : NULL;
+	return log->trouble ? strstr(log->trouble, "] ") + 2 : NULL;
 }
 
 static void print_lines(const GQueue *lines)

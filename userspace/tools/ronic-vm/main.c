@@ -52,6 +52,19 @@ char *product(const char *name)
 	return path;
 }
 
+/* The line that a script prints, or NULL if it has failed and said why. */
+char *script_output(const char **argv)
+{
+	GError *err = NULL;
+	char *line;
+	int status;
+
+	if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL,
+			  &line, NULL, &status, &err))
+		die("%s", err->message);
+	return status ? NULL : g_strchomp(line);
+}
+
 void add_arg(GPtrArray *argv, const char *fmt, ...)
 {
 	va_list ap;
@@ -116,6 +129,7 @@ int main(int argc, char **argv)
 		layer = make_layer();
 	if (options.no_boot)
 		run_without_boot(layer);
+	kernel_prepare();
 	if (!options.print_qemu)
 		run_guests(layer);
 

@@ -176,6 +176,13 @@ static void parse_qemu(const char *option, const char *text)
 		refuse(option, text, "a QEMU program that has the ronic device");
 }
 
+static void parse_kernel(const char *option, const char *text)
+{
+	const char *name = g_file_test(text, G_FILE_TEST_IS_DIR) ? text : stripped(text);
+
+	options.kernel = strcmp(name, DEFAULT_KERNEL) ? g_strdup(name) : NULL;
+}
+
 static void parse_with(const char *option, const char *text)
 {
 	if (!g_regex_match_simple("^[,\\s]*([a-z0-9][a-z0-9+.-]+([,\\s]+|$))+$",
@@ -242,6 +249,8 @@ static const struct value_option value_options[] = {
 	{ "cpus", parse_cpus, "N", "CPUs in a guest (2)" },
 	{ "memory", parse_memory, "SIZE", "Memory of a guest (2G)" },
 	{ "accel", parse_accel, "kvm|tcg", "The accelerator (KVM where it works)" },
+	{ "kernel", parse_kernel, "NAME|DIR",
+	  "6.12 (the default), 7.3, debug, or a kernel that you built" },
 	{ "qemu", parse_qemu, "PROGRAM", "Another QEMU with the ronic device" },
 	{ "guests", parse_guests, "N", "Run COMMAND in N guests on one network" },
 	{ "rxe-guest", parse_rxe_guest, "RANK", "Give that guest rxe instead of ronic" },

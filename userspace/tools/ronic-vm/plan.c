@@ -66,6 +66,10 @@ static void send_config(struct guest *guest, const struct stdio_mode *mode)
 		config.flags |= GUEST_IDO;
 	if (options.rxe_guests & (1U << guest->rank))
 		config.flags |= GUEST_RXE;
+	if (options.kernel)
+		config.flags |= GUEST_OTHER_KERNEL;
+	if (nic_settings()->faults.link_down && !nic_settings()->guest_control)
+		config.flags |= GUEST_NO_LINK;
 	if (mode->joined)
 		config.flags |= GUEST_JOIN_STDERR;
 	if (mode->terminal) {

@@ -6,19 +6,6 @@
 #define FIRST_ROOT_PORT_SLOT	0x18
 #define PCI_FUNCTIONS		8
 
-#define KERNEL_HZ		250
-
-static const char * const kernel_options[] = {
-	/* Only trouble is logged, and an oops ends QEMU. */
-	"console=ttyS0", "loglevel=5", "oops=panic", "panic=-1",
-	/* A vCPU that the host keeps waiting is not stuck. */
-	"nowatchdog", "no_timer_check", "tsc=reliable",
-	/* A guest has one user and a short life, and pays dearly for these. */
-	"mitigations=off", "init_on_alloc=0", "randomize_kstack_offset=0",
-	"no5lvl", "audit=0", "lsm=capability", "cryptomgr.notests",
-	NULL
-};
-
 static bool is_emulated(void)
 {
 	return !strcmp(options.accel, "tcg");
@@ -47,24 +34,9 @@ static void add_machine(GPtrArray *argv, unsigned int rank)
 
 static void add_kernel(GPtrArray *argv)
 {
-	GString *line = g_string_new_take(g_strjoinv(" ", (char **)kernel_options));
-
-	/*
-	 * Under TCG, a CPU that translates code just as another patches it can keep
-	 * the breakpoint that Linux patches with, and oops. Nearly all patching
-	 * happens early in the boot, so init starts the other CPUs after that.
-	 */
-	if (is_emulated())
-		g_string_append_printf(line,
-				       " tsc_early_khz=%u lpj=%u maxcpus=1 noreplace-smp",
-				       tsc_khz(), tsc_khz() * (1000 / KERNEL_HZ));
-	/* Strict, so that DMA after an unmap faults at once. */
-	if (options.iommu)
-		g_string_append(line, " intel_iommu=on iommu.strict=1");
-
-	add_option(argv, "-kernel", "%s", product("image/vmlinux"));
-	add_option(argv, "-initrd", "%s", product("initramfs"));
-	add_option(argv, "-append", "%s", line->str);
+	add_option(argv, "-kernel", "%s", kernel_file("image"));
+	add_option(argv, "-initrd", "%s", kernel_file("initramfs"));
+	add_option(argv, "-append", "%s", kernel_command_line(is_emulated()));
 }
 
 static void add_channels(GPtrArray *argv)
@@ -100,6 +72,10 @@ static void add_storage(GPtrArray *argv, const char *layer)
 		add_disk(argv, "layer", g_strconcat(layer, "/disk/layer.erofs", NULL));
 
 	add_9p(argv, TAG_PRODUCTS, product("guest"), true);
+	if (options.kernel) {
+		add_9p(argv, TAG_DRIVER, kernel_file("ronic"), true);
+		add_9p(argv, TAG_MODULES, kernel_file("modules"), true);
+	}
 	for (unsigned int i = 0; i < options.shares->len; i++) {
 		struct share *share = &g_array_index(options.shares, struct share, i);
 

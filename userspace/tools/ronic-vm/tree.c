@@ -14,20 +14,16 @@ static GPtrArray *new_command(void)
 char *make_layer(void)
 {
 	GPtrArray *argv = new_command();
-	GError *err = NULL;
 	char *dir;
-	int status;
 
 	add_arg(argv, "%s", product("scripts/guest-layer"));
 	add_arg(argv, "%s", product("tree"));
 	g_ptr_array_extend(argv, options.packages, NULL, NULL);
 
-	if (!g_spawn_sync(NULL, (char **)argv->pdata, NULL, G_SPAWN_DEFAULT,
-			  NULL, NULL, &dir, NULL, &status, &err))
-		die("--with: %s", err->message);
-	if (status)
+	dir = script_output((const char **)argv->pdata);
+	if (!dir)
 		die("--with: the packages could not be installed");
-	return g_strchomp(dir);
+	return dir;
 }
 
 void run_without_boot(const char *layer)

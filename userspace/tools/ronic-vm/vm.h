@@ -16,6 +16,8 @@
 #include "../ronic-init/protocol.h"
 #include "nic/settings.h"
 
+#define DEFAULT_KERNEL	"6.12"
+
 #define MAX_GUESTS	16
 #define MAX_ROOT_PORTS	48
 #define MAX_SWITCH_PORTS 8
@@ -56,6 +58,7 @@ struct options {
 	unsigned int seeds;		/* 0 for a single, ordinary run */
 	const char *accel;
 	const char *qemu;		/* NULL for ours */
+	const char *kernel;		/* NULL for the default */
 	const char *check_json;
 	gboolean check;
 	gboolean ido;
@@ -110,6 +113,7 @@ extern struct options options;
 void G_GNUC_PRINTF(1, 2) say(const char *fmt, ...);
 void G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) die(const char *fmt, ...);
 char *product(const char *name);
+char *script_output(const char **argv);
 void G_GNUC_PRINTF(2, 3) add_arg(GPtrArray *argv, const char *fmt, ...);
 void G_GNUC_PRINTF(3, 4) add_option(GPtrArray *argv, const char *name,
 				    const char *fmt, ...);
@@ -140,6 +144,11 @@ bool kvm_works(void);
 unsigned int tsc_khz(void);
 void choose_user(uint32_t *uid, uint32_t *gid);
 void disguise_root(void);
+
+/* kernel.c */
+void kernel_prepare(void);
+char *kernel_file(const char *name);
+char *kernel_command_line(bool emulated);
 
 /* qemu.c */
 char **qemu_command(unsigned int rank, const char *layer);

@@ -1,0 +1,27 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+#
+# linux-debug.sh SOURCE DIR: build the debug kernel, all but our own modules.
+# DIR gets as much of the object directory as it takes to build those.
+
+set -euo pipefail
+
+needs=(/ronic/scripts/guest/kernel.config /ronic/selftests/config)
+own=/ronic/scripts/steps/linux-debug.config
+
+# scripts/guest-kernel uses the same path.
+mkdir -p /tmp/linux
+cd /tmp/linux
+export KBUILD_BUILD_USER=ronic KBUILD_BUILD_HOST=ronic
+
+sed '/RONIC/!s/=m$/=y/' "${needs[@]}" | cat - "$own" >wanted
+make -C "$1" O="$PWD" KCONFIG_ALLCONFIG="$PWD/wanted" allnoconfig
+if ! /ronic/scripts/guest/lacks.sh .config wanted; then
+	echo "Kconfig dropped these options: their dependencies are not met"
+	exit 1
+fi
+make -C "$1" O="$PWD" -j"$(nproc)" CONFIG_INFINIBAND_RONIC= vmlinux modules
+
+rsync -a --include={/scripts,/tools,/arch/x86/tools}'/***' --include=/vmlinux.o \
+	--exclude={'*.[oa]','.*.[oa].cmd','.tmp*'} ./ "$2"
+ln -sfn "../${1##*/}" "$2/source"

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
+/* The guests' kernel: its files, from scripts/guest-kernel, and its options. */
+#include <stdlib.h>
+
+#include "vm.h"
+
+static const char * const kernel_options[] = {
+	/* Only trouble is logged, and an oops ends QEMU. */
+	"console=ttyS0", "loglevel=5", "printk.time=1", "oops=panic", "panic=-1",
+	/* A vCPU that the host keeps waiting is not stuck. */
+	"nowatchdog", "no_timer_check", "tsc=reliable",
+	/* A guest has one user and a short life, and pays dearly for these. */
+	"mitigations=off", "init_on_alloc=0", "randomize_kstack_offset=0",
+	"no5lvl", "audit=0", "lsm=capability", "cryptomgr.notests",
+	NULL
+};
+
+static char *directory;
+
+/* make has prepared the default kernel, so that its boots wait for nothing. */
+void kernel_prepare(void)
+{
+	const char *argv[] = { NULL, options.kernel, NULL };
+
+	if (!options.kernel) {
+		directory = product("kernels/" DEFAULT_KERNEL);
+		return;
+	}
+
+	argv[0] = product("scripts/guest-kernel");
+	directory = script_output(argv);
+	if (!directory)
+		die("--kernel: cannot boot '%s'", options.kernel);
+}
+
+char *kernel_file(const char *name)
+{
+	return g_build_filename(directory, name, NULL);
+}
+
+static unsigned int kernel_hz(void)
+{
+	char *path = kernel_file("hz"), *text;
+
+	if (!g_file_get_contents(path, &text, NULL, NULL) || atoi(text) <= 0)
+		die("cannot read %s; run make", path);
+	return atoi(text);
+}
+
+char *kernel_command_line(bool emulated)
+{
+	GString *line = g_string_new_take(g_strjoinv(" ", (char **)kernel_options));
+
+	/*
+	 * Under TCG, a CPU that translates code just as another patches it can keep
+	 * the breakpoint that Linux patches with, and oops. Nearly all patching
+	 * happens early in the boot, so init starts the other CPUs after that.
+	 */
+	if (emulated)
+		g_string_append_printf(line,
+				       " tsc_early_khz=%u lpj=%u maxcpus=1 noreplace-smp",
+				       tsc_khz(), tsc_khz() / kernel_hz() * 1000);
+	/* Strict, so that DMA after an unmap faults at once. */
+	if (options.iommu)
+		g_string_append(line, " intel_iommu=on iommu.strict=1");
+
+	return g_string_free(line, false);
+}
