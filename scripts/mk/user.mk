@@ -29,7 +29,8 @@ STATIC_TOOLS := $(filter ronic-vm ronic-trace ronic-init,$(TOOLS))
 GUEST_TOOLS := $(filter-out $(STATIC_TOOLS),$(TOOLS))
 GUEST_LIBS := -Xlinker --as-needed -libverbs -lrdmacm -lglib-2.0 -lm
 
-$(O)/user/libsettings.a: $(O)/user/qemu-device/nic/settings.o
+$(O)/user/libsettings.a: \
+		$(patsubst %.c,$(O)/user/%.o,$(wildcard qemu-device/nic/setting*.c))
 	$(Q)mkdir -p $(@D) && rm -f $@ && ar rcs $@ $^
 
 tool_inputs = $(call inputs,user,userspace/tools/$*) $(O)/user/libsettings.a
