@@ -3,16 +3,17 @@
 #include "abi/ronic_regs.h"
 #include "nic/table.h"
 
+#define FIRST_ROOM	64
+
 void ronic_table_init(struct ronic_table *table, u32 first, u32 quota)
 {
-	u32 size = first + 2 * quota;
-
 	*table = (struct ronic_table){
-		.slots = g_new0(void *, size),
-		.next_free = g_new(u32, size),
+		.slots = g_new0(void *, FIRST_ROOM),
+		.next_free = g_new(u32, FIRST_ROOM),
 		.first = first,
 		.fresh = first,
-		.size = size,
+		.room = FIRST_ROOM,
+		.size = first + 2 * quota,
 		.quota = quota,
 	};
 }
@@ -31,11 +32,20 @@ bool ronic_table_full(const struct ronic_table *table, u32 context)
 	return table->used[context == RONIC_KERNEL_CONTEXT] == table->quota;
 }
 
+static void grow(struct ronic_table *table)
+{
+	table->room = MIN(2 * table->room, table->size);
+	table->slots = g_renew(void *, table->slots, table->room);
+	table->next_free = g_renew(u32, table->next_free, table->room);
+}
+
 u32 ronic_table_add(struct ronic_table *table, u32 context, void *object)
 {
 	u32 id;
 
 	if (table->fresh < table->size) {
+		if (table->fresh == table->room)
+			grow(table);
 		id = table->fresh++;
 	} else {
 		id = table->oldest_free;

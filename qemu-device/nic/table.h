@@ -14,7 +14,8 @@ struct ronic_table {
 	u32 *next_free;
 	u32 first;		/* numbers below this are never handed out */
 	u32 fresh;		/* nor have those from this on been, yet */
-	u32 size;
+	u32 room;		/* in the two arrays, */
+	u32 size;		/* and what that can grow to */
 	u32 oldest_free, newest_free, num_free;
 	u32 quota;
 	u32 used[2];		/* by users, and by the kernel */
@@ -35,7 +36,7 @@ static inline u32 ronic_table_count(const struct ronic_table *table)
 
 static inline void *ronic_table_get(const struct ronic_table *table, u32 id)
 {
-	return id < table->size ? table->slots[id] : NULL;
+	return id < table->fresh ? table->slots[id] : NULL;
 }
 
 #endif /* RONIC_TABLE_H */
