@@ -72,7 +72,8 @@ void ronic_check_cq_failed(struct ronic_cq *cq)
 
 	/* Rounding did not save it after all. */
 	if (cq->check.rounding && cq->nic->blame.cause == RONIC_CAUSE_CQ_OVERFLOW)
-		ronic_report_withdraw(g_steal_pointer(&cq->check.rounding));
+		ronic_report_withdraw(cq->nic->check->reports,
+				      g_steal_pointer(&cq->check.rounding));
 	made = report(cq);
 	LIST_FOREACH(user, &cq->users, link)
 		if (!user->qp->config.report)

@@ -99,7 +99,7 @@ static bool follows_from(struct ronic_qp *qp, const struct ronic_wqe *wqe,
 	earlier->effect = g_strdup_printf("QP %u of %s (pid %u) had posted %s",
 					  ronic_qpn(qp), owner->process, owner->pid,
 					  request);
-	ronic_reports_save(qp->nic->check->reports, qp->nic);
+	qp->nic->check->reports->unsaved = true;
 	return true;
 }
 

@@ -57,11 +57,8 @@ static bool save(const struct ronic_reports *all, GError **err)
 	g_key_file_set_uint64(file, "ronic", "version", FORMAT_VERSION);
 	g_key_file_set_uint64(file, "ronic", "left-out", all->left_out);
 	for (guint i = 0; i < all->reports->len; i++) {
-		const struct ronic_report *report = all->reports->pdata[i];
-
 		snprintf(group, sizeof(group), "report %u", i + 1);
-		if (report->count)
-			add_group(file, group, report);
+		add_group(file, group, all->reports->pdata[i]);
 	}
 	saved = g_key_file_save_to_file(file, all->path, err);
 	g_key_file_unref(file);
@@ -72,6 +69,7 @@ void ronic_reports_save(struct ronic_reports *all, struct ronic_nic *nic)
 {
 	GError *err = NULL;
 
+	all->unsaved = false;
 	if (save(all, &err))
 		return;
 	if (!all->failed)
@@ -144,7 +142,7 @@ struct ronic_report *ronic_report(struct ronic_nic *nic, u32 context,
 	snprintf(key, sizeof(key), "%p %s %s", blame->format, kind, owner->process);
 	for (guint i = 0; i < all->reports->len; i++) {
 		report = all->reports->pdata[i];
-		if (report->count && !strcmp(report->key, key)) {
+		if (!strcmp(report->key, key)) {
 			report->count++;
 			return report;
 		}
@@ -168,11 +166,14 @@ struct ronic_report *ronic_report(struct ronic_nic *nic, u32 context,
 		.count = 1,
 	};
 	g_ptr_array_add(all->reports, report);
-	ronic_reports_save(all, nic);
+	all->unsaved = true;
 	return report;
 }
 
-void ronic_report_withdraw(struct ronic_report *report)
+void ronic_report_withdraw(struct ronic_reports *all, struct ronic_report *report)
 {
-	report->count--;
+	if (--report->count)
+		return;
+	g_ptr_array_remove(all->reports, report);
+	all->unsaved = true;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause */
 /*
  * The report file, which NICs that name the same path share. It is a GLib key
- * file with a group for each report, and is rewritten whenever one is added.
+ * file with a group for each report, and is rewritten at the end of each call into
+ * the device that added one.
  */
 #ifndef RONIC_REPORT_H
 #define RONIC_REPORT_H
@@ -27,6 +28,7 @@ struct ronic_reports {
 	GPtrArray *reports;
 	GPtrArray *nics;
 	u64 left_out;		/* hazards that found no room */
+	bool unsaved;
 	bool failed;
 };
 
@@ -38,12 +40,12 @@ void ronic_reports_save(struct ronic_reports *all, struct ronic_nic *nic);
 /*
  * Report what was last blamed, against a context's process. Reports with one
  * reason, program and kind count as one. Returns NULL if checking is off, or
- * there are too many. The report lives as long as the NIC.
+ * there are too many. Unless withdrawn, the report lives as long as the NIC.
  */
 struct ronic_report *ronic_report(struct ronic_nic *nic, u32 context,
 				  const char *kind, const char *object,
 				  const char *request);
-/* Take back one occurrence. */
-void ronic_report_withdraw(struct ronic_report *report);
+/* Take back one occurrence. With the last, the report is freed. */
+void ronic_report_withdraw(struct ronic_reports *all, struct ronic_report *report);
 
 #endif /* RONIC_REPORT_H */

@@ -84,6 +84,8 @@ void ronic_engine_defer(struct ronic_nic *nic)
 		ronic_completer_watch(qp);
 	}
 	ronic_timers_program(nic);
+	if (nic->check && nic->check->reports->unsaved)
+		ronic_reports_save(nic->check->reports, nic);
 
 	/* If the port is congested, it is the fabric that kicks, later. */
 	if ((next_qp(nic) || ronic_link_due(&nic->link) || engine->rx_refused) &&
