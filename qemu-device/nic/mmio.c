@@ -83,20 +83,33 @@ u64 ronic_nic_doorbell_read(struct ronic_nic *nic, u64 offset,
 	return 0;
 }
 
-static void ring_send(struct ronic_qp *qp, u32 producer)
+static struct ronic_qp *find_qp(struct ronic_nic *nic, u32 context, u32 id)
 {
-	struct ronic_nic *nic = qp->nic;
-	u32 first = qp->requester.producer;
+	struct ronic_qp *qp = ronic_table_get(&nic->qps, id);
 
-	ronic_requester_ring(qp, producer);
-	if (nic->check) {
-		ronic_nic_run(nic);
-		if (!nic->fatal)
-			ronic_check_posted(qp, first);
-	}
+	return qp && qp->pd->context == context ? qp : NULL;
 }
 
-/* Returns false if the context has no such doorbell. */
+/* This and the next return false if the context has no such doorbell. */
+static bool ring_send(struct ronic_nic *nic, u32 context, u32 id, u32 producer)
+{
+	struct ronic_qp *qp = find_qp(nic, context, id);
+	u32 first;
+
+	if (!qp)
+		return false;
+	first = qp->requester.producer;
+	ronic_requester_ring(qp, producer);
+	ronic_nic_run(nic);
+
+	/* A fatal error has freed the QP. */
+	if (nic->check && !nic->fatal) {
+		ronic_check_posted(qp, first);
+		ronic_engine_defer(nic);
+	}
+	return true;
+}
+
 static bool ring(struct ronic_nic *nic, u32 context, u32 doorbell, u32 id,
 		 u32 arg)
 {
@@ -105,34 +118,35 @@ static bool ring(struct ronic_nic *nic, u32 context, u32 doorbell, u32 id,
 
 	switch (doorbell) {
 	case RONIC_DB_SEND:
+		return ring_send(nic, context, id, arg);
 	case RONIC_DB_RECV:
-		qp = ronic_table_get(&nic->qps, id);
-		if (!qp || qp->pd->context != context)
+		qp = find_qp(nic, context, id);
+		if (!qp)
 			return false;
-		if (doorbell == RONIC_DB_SEND)
-			ring_send(qp, arg);
-		else
-			ronic_engine_schedule(qp);
-		return true;
+		ronic_engine_schedule(qp);
+		break;
 	case RONIC_DB_ARM_CQ:
 		cq = ronic_table_get(&nic->cqs, id);
-		return cq && cq->context == context && ronic_cq_arm(cq, arg);
+		if (!cq || cq->context != context || !ronic_cq_arm(cq, arg))
+			return false;
+		break;
 	case RONIC_DB_ARM_EQ:
-		return context == RONIC_KERNEL_CONTEXT &&
-		       ronic_eq_arm(nic, id, arg);
+		if (context != RONIC_KERNEL_CONTEXT || !ronic_eq_arm(nic, id, arg))
+			return false;
+		break;
 	default:
 		return false;
 	}
+	ronic_nic_run(nic);
+	return true;
 }
 
 void ronic_nic_doorbell_write(struct ronic_nic *nic, u64 offset, u64 value,
 			      unsigned int size)
 {
 	ronic_count(nic, RONIC_CNT_DOORBELLS);
-	if (size == 8 &&
-	    ring(nic, offset / RONIC_PAGE_SIZE, offset % RONIC_PAGE_SIZE, value,
-		 value >> RONIC_DB_ARG_SHIFT))
-		ronic_nic_run(nic);
-	else
+	if (size != 8 ||
+	    !ring(nic, offset / RONIC_PAGE_SIZE, offset % RONIC_PAGE_SIZE, value,
+		  value >> RONIC_DB_ARG_SHIFT))
 		bad_access(nic, "doorbell write", offset, size);
 }
