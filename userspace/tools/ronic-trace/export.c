@@ -9,36 +9,40 @@
 /* A NIC is a process, with these threads. */
 enum track { TRACK_RELAXED = 1, TRACK_STRICT, TRACK_READS };
 
-static void emit(json_t *event)
-{
-	static const char *separator = "";
+struct output {
+	const char *separator;
+	bool named[UINT16_MAX + 1];	/* by requester ID */
+};
 
-	fputs(separator, stdout);
+static void emit(struct output *out, json_t *event)
+{
+	fputs(out->separator, stdout);
 	json_dumpf(event, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
 	json_decref(event);
-	separator = ",\n";
-}
-
-static void name(const char *what, int pid, int tid, const char *text)
-{
-	emit(json_pack("{ss,ss,si,si,s{ss}}", "ph", "M", "name", what, "pid", pid,
-		       "tid", tid, "args", "name", text));
+	out->separator = ",\n";
 }
 
 /* Viewers take process 0 for the idle task. */
 static int process_of(const struct tlp *tlp)
 {
-	static bool named[UINT16_MAX + 1];
-	int pid = tlp->r.requester + 1;
+	return tlp->r.requester + 1;
+}
 
-	if (!named[tlp->r.requester]) {
-		named[tlp->r.requester] = true;
-		name("process_name", pid, 0, requester_name(tlp));
-		name("thread_name", pid, TRACK_RELAXED, "relaxed writes");
-		name("thread_name", pid, TRACK_STRICT, "strict writes");
-		name("thread_name", pid, TRACK_READS, "reads and atomics");
-	}
-	return pid;
+static json_t *naming(const char *what, int pid, int tid, const char *text)
+{
+	return json_pack("{ss,ss,si,si,s{ss}}", "ph", "M", "name", what, "pid", pid,
+			 "tid", tid, "args", "name", text);
+}
+
+static void name_process(struct output *out, const struct tlp *tlp)
+{
+	int pid = process_of(tlp);
+
+	out->named[tlp->r.requester] = true;
+	emit(out, naming("process_name", pid, 0, requester_name(tlp)));
+	emit(out, naming("thread_name", pid, TRACK_RELAXED, "relaxed writes"));
+	emit(out, naming("thread_name", pid, TRACK_STRICT, "strict writes"));
+	emit(out, naming("thread_name", pid, TRACK_READS, "reads and atomics"));
 }
 
 static json_t *event_of(const struct tlp *tlp, const char *phase, uint64_t time)
@@ -66,20 +70,25 @@ static json_t *event_of(const struct tlp *tlp, const char *phase, uint64_t time)
 }
 
 /* Waits overlap without nesting, which only asynchronous slices can. */
-static void export_tlp(struct tlp *tlp, void *unused)
+static void export_tlp(struct tlp *tlp, void *arg)
 {
+	struct output *out = arg;
+
+	if (!out->named[tlp->r.requester])
+		name_process(out, tlp);
 	if (tlp->r.event == RONIC_TRACE_DIRECT) {
-		emit(event_of(tlp, "i", tlp->r.time));
+		emit(out, event_of(tlp, "i", tlp->r.time));
 		return;
 	}
-	emit(event_of(tlp, "b", tlp->r.time));
+	emit(out, event_of(tlp, "b", tlp->r.time));
 	if (tlp->fate == FATE_LANDED || tlp->fate == FATE_CANCELLED)
-		emit(event_of(tlp, "e", tlp->ended));
+		emit(out, event_of(tlp, "e", tlp->ended));
 }
 
 enum status export(struct reader *reader, GError **err)
 {
 	static const struct visitor visitor = { .retire = export_tlp };
+	struct output out = { .separator = "" };
 	GPtrArray *window = NULL;
 
 	if (choice.svg || window_is_chosen())
@@ -90,9 +99,9 @@ enum status export(struct reader *reader, GError **err)
 	} else if (!window || window->len) {
 		puts("[");
 		if (!window)
-			reader_run(reader, &visitor, NULL, err);
+			reader_run(reader, &visitor, &out, err);
 		for (guint i = 0; window && i < window->len; i++)
-			export_tlp(&((struct sighting *)window->pdata[i])->tlp, NULL);
+			export_tlp(&((struct sighting *)window->pdata[i])->tlp, &out);
 		puts("\n]");
 	}
 	g_clear_pointer(&window, g_ptr_array_unref);

@@ -38,6 +38,16 @@ static enum status misuse(const char *message)
 	return STATUS_TROUBLE;
 }
 
+static struct reader *reader_open(const char *path, GError **err)
+{
+	FILE *file = strcmp(path, "-") ? fopen(path, "r") : stdin;
+
+	if (file)
+		return reader_new(file, err);
+	g_set_error_literal(err, G_FILE_ERROR, G_FILE_ERROR_FAILED, g_strerror(errno));
+	return NULL;
+}
+
 static enum status run(const struct command *command, const char *path)
 {
 	GError *err = NULL;

@@ -68,15 +68,10 @@ static int compare_numbers(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
-struct reader *reader_open(const char *path, GError **err)
+struct reader *reader_new(FILE *file, GError **err)
 {
-	FILE *file = strcmp(path, "-") ? fopen(path, "r") : stdin;
 	struct reader *reader;
 
-	if (!file) {
-		refuse(err, "%s", g_strerror(errno));
-		return NULL;
-	}
 	if (!read_header(file, err)) {
 		fclose(file);
 		return NULL;

@@ -42,7 +42,8 @@ struct visitor {
 /* read.c */
 struct reader;
 
-struct reader *reader_open(const char *path, GError **err);
+/* Takes over the file, even if it fails. */
+struct reader *reader_new(FILE *file, GError **err);
 /* Visits what is readable, even if it then fails. Frees the reader. */
 bool reader_run(struct reader *reader, const struct visitor *visitor, void *arg,
 		GError **err);
