@@ -11,12 +11,13 @@ JOBS ?= $(shell nproc)
 
 # These reach the scripts through the environment, where they stay text.
 export B RUNS T PROFILE SEED QEMU KERNEL IOMMU FILES
+export F DURATION
 export RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
 
 compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
-.PHONY: all qemu driver provider tools selftests unit
-.PHONY: demo test bench lint clean distclean help
+.PHONY: all qemu driver provider tools selftests unit fuzzers
+.PHONY: demo test bench fuzz coverage lint clean distclean help
 
 all:
 	@scripts/setup qemu@10.0 rdma-core siw
@@ -28,8 +29,9 @@ all:
 provider: step := rdma-core
 selftests: step := sources
 driver tools unit: step := tree
+fuzzers: step := clang
 
-driver provider tools selftests unit:
+driver provider tools selftests unit fuzzers:
 	@scripts/setup $(step)
 	@$(compile) $@
 
@@ -51,11 +53,23 @@ test-sanitized: qemu@sanitized
 test-matrix: qemu@11.1
 
 test:
-	@[ -n "$$PROFILE" ] || $(compile) unit
+	@[ -n "$$PROFILE" ] || $(MAKE) unit fuzzers
 	@scripts/test.sh
 
 $(SUITES): test-%:
 	@scripts/test.sh $*
+
+fuzz: fuzzers
+	@JOBS=$(JOBS) scripts/fuzz.sh
+
+# A fuzzer that has never run gets a small corpus first.
+coverage: fuzzers
+	@for name in $$(scripts/fuzzer --list); do \
+		[ -d build/fuzz/corpus/$$name ] || \
+			F=$$name DURATION=10s scripts/fuzz.sh || exit; \
+	done
+	@$(compile) $@
+	@scripts/in-tree scripts/fuzz-coverage.sh
 
 lint:
 	@scripts/setup sources qemu-source@10.0
@@ -84,10 +98,14 @@ make test-SUITE run more tests, with the same variables:
 make bench      measure ronic beside rxe and siw
                   B=NAME[,NAME]  only these sections
                   RUNS=N         the median of N runs (default: 3)
+make fuzz       run the fuzzers, JOBS at a time
+                  F=NAME[,NAME]  only these: commands, queues, frames, traces, settings
+                  DURATION=TIME  each for this long, such as 30s or 2h (default: 15m)
+make coverage   count the lines of the device that unit tests and fuzzers reach
 make lint       check style, scripts and licence tags
                   FILES='A B'    only these files or directories
 make            build everything that ronic-vm needs, into build/
-make PART       build qemu, driver, provider, tools, selftests or unit
+make PART       build qemu, driver, provider, tools, selftests, unit or fuzzers
 make clean      remove build/
 make distclean  remove build/ and the cache, which all checkouts share
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 
+#include <sys/mman.h>
+
 #include "tests/rig.h"
 
 /* Like a real host's, a mapping can be shorter than what was asked for. */
@@ -106,10 +108,13 @@ struct rig *rig_new(u8 number, const char *settings)
 			  rx_ready, guest_error, warn },
 		.fabric = ronic_fabric_new(),
 		.mac = { 2, 0, 0, 0, 0, number },
-		.ram = g_malloc0(RIG_RAM),
+		/* From the heap, ASan would have to go over all of it. */
+		.ram = mmap(NULL, RIG_RAM, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
 		.timer = RONIC_NEVER,
 		.wire_room = 32,
 	};
+	g_assert_true(rig->ram != MAP_FAILED);
 	ronic_settings_init(&initial);
 	apply(rig, &initial, settings);
 	rig->nic = ronic_nic_new(&rig->host, rig->fabric, &initial, rig->mac, NULL);
@@ -125,7 +130,7 @@ void rig_free(struct rig *rig)
 	ronic_nic_free(rig->nic);
 	ronic_fabric_free(rig->fabric);
 	g_queue_clear_full(&rig->wire, (GDestroyNotify)g_bytes_unref);
-	g_free(rig->ram);
+	munmap(rig->ram, RIG_RAM);
 	g_free(rig);
 }
 
@@ -166,8 +171,7 @@ static bool carry_frames(struct rig *rig)
 	return moved;
 }
 
-/* Returns whether anything happened. */
-static bool step(struct rig *rig)
+bool rig_step(struct rig *rig)
 {
 	if (rig->timer <= rig_now) {
 		rig->timer = RONIC_NEVER;
@@ -187,7 +191,7 @@ void rig_run(struct rig *rig, u64 time)
 	u64 end = rig_now + time;
 
 	for (;;) {
-		while (step(rig) + step(peer))
+		while (rig_step(rig) + rig_step(peer))
 			;
 		if (rig_now == end)
 			return;

@@ -83,6 +83,8 @@ void rig_set(struct rig *rig, const char *settings);
 void rig_wire(struct rig *a, struct rig *b);
 /* Zeroed and page-aligned. */
 void *rig_alloc(struct rig *rig, u32 size);
+/* Do one thing that is due now. False if there is none. */
+bool rig_step(struct rig *rig);
 /* Let the rig and its peer do all that is due within this time. */
 void rig_run(struct rig *rig, u64 time);
 

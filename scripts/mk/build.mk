@@ -48,7 +48,7 @@ GLIB_LIBS := $(shell pkgconf --static --libs glib-2.0)
 define flavour
 $(O)/$1/%.o: %.c $(RULES)
 	$$(call show,CC)
-	$(Q)$(CC) $$($1_CFLAGS) -MMD -MP -c -o $$@ $$<
+	$(Q)$$(CC) $$($1_CFLAGS) -MMD -MP -c -o $$@ $$<
 endef
 
 # $(call link,FLAGS)
@@ -74,4 +74,5 @@ qemu driver provider tools selftests unit:
 	@:
 
 include scripts/mk/device.mk scripts/mk/qemu.mk scripts/mk/kernel.mk scripts/mk/user.mk
+include scripts/mk/fuzz.mk
 -include $(shell find $(O)/{core,glue-*,unit,provider,user} -name '*.d' 2>/dev/null)
