@@ -12,9 +12,8 @@
 set -euo pipefail
 shopt -s nullglob
 
-readonly BOOT_MODULES=(virtio_pci virtio_console virtio_blk erofs overlay
-	9pnet_virtio 9p ipv6 rdma_ucm)
-
+boot_modules=(virtio_pci virtio_console virtio_blk erofs overlay 9pnet_virtio 9p
+	rdma_ucm)
 out=$3
 
 # header OFFSET BYTES: a field of the x86 boot protocol's header.
@@ -71,7 +70,7 @@ pack_boot_modules()
 
 	cd "$(mktemp -d)"
 	mkdir modules
-	modprobe -d "$root" -S "$release" --show-depends -a "${BOOT_MODULES[@]}" |
+	modprobe -d "$root" -S "$release" --show-depends -a "${boot_modules[@]}" |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' >list
 	while read -r module; do
 		copy=modules/$((n++))-$(basename "$module" .xz)
@@ -85,6 +84,8 @@ pack_boot_modules()
 finish()
 {
 	sed -n 's/^CONFIG_HZ=//p' "$1" >"$out/hz.new"
+	# Where IPv6 cannot be a module, modprobe does not know it as built in.
+	! grep -qx CONFIG_IPV6=m "$1" || boot_modules+=(ipv6)
 	pack_boot_modules
 	mv "$out/hz.new" "$out/hz"
 	mv "$out/image.new" "$out/image"
