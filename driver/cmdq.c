@@ -9,7 +9,6 @@
 #include "trace.h"
 
 #define RONIC_CMD_POLL_US	100
-#define RONIC_CMD_TIMEOUT_US	(10 * USEC_PER_SEC)
 
 static int ronic_status_to_errno(u32 status)
 {
@@ -69,13 +68,14 @@ static int ronic_cmdq_check(struct ronic_dev *dev)
 
 static int ronic_cmdq_submit(struct ronic_dev *dev)
 {
+	unsigned long timeout_us = ronic_timeout() * USEC_PER_SEC;
 	int state;
 
 	lockdep_assert_held(&dev->cmdq.mutex);
 
 	writel(++dev->cmdq.producer, dev->regs + RONIC_REG_CMD_PRODUCER);
 	read_poll_timeout(ronic_cmdq_check, state, state, RONIC_CMD_POLL_US,
-			  RONIC_CMD_TIMEOUT_US, false, dev);
+			  timeout_us, false, dev);
 	if (state > 0)
 		return 0;
 

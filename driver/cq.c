@@ -7,6 +7,22 @@
 #define RONIC_CQ_CREATE_FLAGS	(IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION | \
 				 IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
 
+/*
+ * Tells a process that the device will add no more entries, so that the provider
+ * flushes its work. Returns false if it has been told before.
+ */
+static bool ronic_cq_abandon(struct ronic_cq *cq)
+{
+	guard(spinlock_irqsave)(&cq->lock);
+
+	if (cq->abandoned)
+		return false;
+
+	cq->abandoned = true;
+	ronic_ring_mem_set_flushing(&cq->mem);
+	return true;
+}
+
 static void ronic_cq_notify(struct ronic_listener *listener, unsigned int event)
 {
 	struct ronic_cq *cq = container_of(listener, struct ronic_cq, listener);
@@ -25,11 +41,12 @@ static void ronic_cq_notify(struct ronic_listener *listener, unsigned int event)
 	}
 
 	/* A dead device's work is flushed by polling: have the consumer poll. */
-	if (event == RONIC_EVENT_COMPLETION ||
-	    (event == RONIC_EVENT_DEAD && kernel)) {
-		if (ibcq->comp_handler)
-			ibcq->comp_handler(ibcq, ibcq->cq_context);
-	}
+	if (event == RONIC_EVENT_DEAD &&
+	    !(ibcq->uobject ? ronic_cq_abandon(cq) : kernel))
+		return;
+
+	if (ibcq->comp_handler)
+		ibcq->comp_handler(ibcq, ibcq->cq_context);
 }
 
 static void ronic_cq_notify_error(struct ronic_listener *listener,
@@ -173,6 +190,9 @@ static int ronic_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	ronic_unlisten(dev, RONIC_ASYNC_VECTOR, RONIC_SOURCE_CQ, cq->cqn);
 	ronic_unlisten(dev, cq->vector, RONIC_SOURCE_CQ, cq->cqn);
 	ronic_cmd_destroy_cq(dev, cq->cqn);
+	/* The device is being removed, and the process may go on polling. */
+	if (ibcq->uobject && !READ_ONCE(dev->started))
+		ronic_cq_abandon(cq);
 	ronic_ring_mem_free(dev, &cq->mem);
 	xa_destroy(&cq->qps);
 	return 0;
@@ -223,7 +243,10 @@ int ronic_resize_cq(struct ib_cq *ibcq, unsigned int cqe,
 	else
 		err = ronic_resize_kernel_cq(cq, cqe, depth, &mem);
 	if (!err) {
+		guard(spinlock_irq)(&cq->lock);
 		swap(cq->mem, mem);
+		if (cq->abandoned)
+			ronic_ring_mem_set_flushing(&cq->mem);
 		ibcq->cqe = depth;
 	}
 	mutex_unlock(&cq->mutex);

@@ -98,16 +98,23 @@ static irqreturn_t ronic_eq_interrupt(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-/* Delivers the events that have arrived, and waits for running listeners. */
-void ronic_eq_flush(struct ronic_eq *eq)
+/*
+ * Delivers the events that have arrived, and waits for running listeners.
+ * Returns the position of the next event.
+ */
+u32 ronic_eq_flush(struct ronic_eq *eq)
 {
+	u32 consumer;
+
 	/* Listeners raise soft interrupts, and expect them to run soon. */
 	local_bh_disable();
 	spin_lock_irq(&eq->lock);
 	if (ronic_eq_consume(eq))
 		ronic_eq_arm(eq);
+	consumer = eq->consumer;
 	spin_unlock_irq(&eq->lock);
 	local_bh_enable();
+	return consumer;
 }
 
 /* Call after the command that created the object, before it has any work. */
@@ -116,11 +123,20 @@ int ronic_listen(struct ronic_dev *dev, unsigned int vector,
 		 struct ronic_listener *listener)
 {
 	struct ronic_eq *eq = &dev->eqs[vector];
+	int err;
 
 	/* What is in the queue with this ID is of an object destroyed earlier. */
 	ronic_eq_flush(eq);
-	return xa_insert(&eq->listeners, ronic_listener_index(source, id),
-			 listener, GFP_KERNEL);
+	err = xa_insert(&eq->listeners, ronic_listener_index(source, id),
+			listener, GFP_KERNEL);
+	if (err)
+		return err;
+
+	/* Either a broadcast of death finds the listener, or this finds death. */
+	smp_mb();
+	if (ronic_is_dead(dev))
+		ronic_repeat_dead_event(dev);
+	return 0;
 }
 
 /* Call before the command that destroys the object, which frees its ID. */

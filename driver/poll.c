@@ -5,26 +5,13 @@
 #include "trace.h"
 #include "verbs.h"
 
-/* Makes up the completion that a dead device owes for a queue's oldest work. */
+/* The lock pairs with ronic_flush_if_dead(). */
 static bool ronic_flush_wq(struct ronic_wq *wq, spinlock_t *post_lock,
 			   enum ronic_opcode opcode, u32 qpn,
 			   struct ronic_cqe *cqe)
 {
-	bool empty;
-
-	spin_lock(post_lock);
-	empty = wq->tail == wq->head;
-	spin_unlock(post_lock);
-	if (empty)
-		return false;
-
-	*cqe = (struct ronic_cqe){
-		.qpn = cpu_to_le32(qpn),
-		.wqe = cpu_to_le32(wq->tail),
-		.opcode = opcode,
-		.status = RONIC_WC_WR_FLUSH_ERR,
-	};
-	return true;
+	guard(spinlock)(post_lock);
+	return ronic_wq_flush(wq, opcode, qpn, cqe);
 }
 
 /* Consumers wait for all their work before they let go of a device. */
@@ -35,14 +22,11 @@ static bool ronic_flush_next(struct ronic_cq *cq, struct ronic_cqe *cqe)
 
 	lockdep_assert_held(&cq->lock);
 
-	if (likely(!ronic_is_dead(to_ronic_dev(cq->ibcq.device))))
-		return false;
-
 	xa_for_each(&cq->qps, qpn, qp) {
 		if (qp->ibqp.send_cq == &cq->ibcq &&
 		    ronic_flush_wq(&qp->sq, &qp->sq_lock, RONIC_OP_SEND, qpn, cqe))
 			return true;
-		if (qp->ibqp.recv_cq == &cq->ibcq &&
+		if (qp->ibqp.recv_cq == &cq->ibcq && !qp->ibqp.srq &&
 		    ronic_flush_wq(&qp->rq, &qp->rq_lock, RONIC_OP_RECV, qpn, cqe))
 			return true;
 	}
@@ -111,15 +95,18 @@ static bool ronic_complete(struct ronic_cq *cq, const struct ronic_cqe *cqe,
 
 static int ronic_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 {
+	struct ronic_dev *dev = to_ronic_dev(ibcq->device);
 	struct ronic_cq *cq = to_ronic_cq(ibcq);
+	/* Asked first, so that no entry lands after its work was flushed. */
+	bool dead = ronic_is_dead(dev);
 	struct ronic_cqe cqe;
 	unsigned long irq_flags;
 	int done = 0;
 
 	spin_lock_irqsave(&cq->lock, irq_flags);
-	while (done < count &&
-	       (ronic_cq_poll(&cq->ring, &cqe) || ronic_flush_next(cq, &cqe))) {
-		trace_ronic_poll(to_ronic_dev(ibcq->device), cq->cqn, &cqe);
+	while (done < count && (ronic_cq_poll(&cq->ring, &cqe) ||
+				(dead && ronic_flush_next(cq, &cqe)))) {
+		trace_ronic_poll(dev, cq->cqn, &cqe);
 		if (ronic_complete(cq, &cqe, &wc[done]))
 			done++;
 	}
@@ -129,19 +116,21 @@ static int ronic_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 
 static int ronic_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
+	struct ronic_dev *dev = to_ronic_dev(ibcq->device);
 	struct ronic_cq *cq = to_ronic_cq(ibcq);
 	struct ronic_cqe cqe;
 	unsigned long irq_flags;
 	bool missed;
 
 	WRITE_ONCE(cq->was_armed, true);
-	ronic_cq_arm(to_ronic_dev(ibcq->device)->doorbells, cq->cqn,
+	ronic_cq_arm(dev->doorbells, cq->cqn,
 		     (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED);
 	if (!(flags & IB_CQ_REPORT_MISSED_EVENTS))
 		return 0;
 
 	spin_lock_irqsave(&cq->lock, irq_flags);
-	missed = ronic_cq_peek(&cq->ring) || ronic_flush_next(cq, &cqe);
+	missed = ronic_cq_peek(&cq->ring) ||
+		 (ronic_is_dead(dev) && ronic_flush_next(cq, &cqe));
 	spin_unlock_irqrestore(&cq->lock, irq_flags);
 	return missed;
 }

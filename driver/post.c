@@ -39,6 +39,14 @@ static bool ronic_is_datagram(const struct ronic_qp *qp)
 	return qp->ibqp.qp_type == IB_QPT_UD || qp->ibqp.qp_type == IB_QPT_GSI;
 }
 
+/* Sends are taken from RTS on, and in ERR, whoever moved the QP there. */
+static bool ronic_may_send(const struct ronic_qp *qp)
+{
+	return likely(READ_ONCE(qp->state) >= IB_QPS_RTS) ||
+	       ronic_ring_is_flushing(&qp->sq.ring) ||
+	       ronic_is_dead(to_ronic_dev(qp->ibqp.device));
+}
+
 static u32 ronic_qp_opcodes(const struct ronic_qp *qp)
 {
 	/* ib_drain_sq() posts a WRITE to a QP of any type, to see it flushed. */
@@ -119,7 +127,7 @@ static int ronic_push_send(struct ronic_qp *qp, const struct ib_send_wr *wr)
 
 	lockdep_assert_held(&qp->sq_lock);
 
-	if (unlikely(READ_ONCE(qp->state) < IB_QPS_RTS))
+	if (!ronic_may_send(qp))
 		return -EINVAL;
 
 	sqe = ronic_sq_reserve(&qp->sq);

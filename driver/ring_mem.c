@@ -78,6 +78,17 @@ void ronic_ring_mem_free(struct ronic_dev *dev, struct ronic_ring_mem *mem)
 	memset(mem, 0, sizeof(*mem));
 }
 
+/* Sets the flag in the header of a process's ring. Does not sleep. */
+void ronic_ring_mem_set_flushing(const struct ronic_ring_mem *mem)
+{
+	const struct sg_table *pages = &mem->umem->sgt_append.sgt;
+	const __le32 set = cpu_to_le32(1);
+
+	sg_pcopy_from_buffer(pages->sgl, pages->orig_nents, &set, sizeof(set),
+			     ib_umem_offset(mem->umem) +
+			     offsetof(struct ronic_ring_header, flushing));
+}
+
 /* Gives a planned work queue of the kernel's its memory. */
 int ronic_wq_alloc(struct ronic_dev *dev, struct ronic_wq *wq,
 		   struct ronic_ring_mem *mem)

@@ -32,6 +32,7 @@ static inline size_t ronic_ring_mem_pages(const struct ronic_ring_mem *mem)
 int ronic_ring_mem_alloc(struct ronic_dev *dev, struct ronic_ring_mem *mem,
 			 const struct ronic_ring *plan);
 void ronic_ring_mem_free(struct ronic_dev *dev, struct ronic_ring_mem *mem);
+void ronic_ring_mem_set_flushing(const struct ronic_ring_mem *mem);
 
 int ronic_wq_alloc(struct ronic_dev *dev, struct ronic_wq *wq,
 		   struct ronic_ring_mem *mem);

@@ -4,7 +4,7 @@
  *
  * Locks, outermost first:
  *
- *   the PCI device's lock	probe, remove and reset
+ *   the PCI device's lock	probe, remove, reset, recovery and suspend
  *   rtnl
  *   ronic_ib.mutex, or the mutex of one QP, CQ or SRQ
  *   ronic_cmdq.mutex
@@ -82,6 +82,7 @@ enum ronic_root_port {
  * @num_eqs: Event queues in use, the asynchronous one included.
  * @eqs: An event queue for each MSI-X vector.
  * @watchdog: Looks for failures that the device cannot report.
+ * @watched_events: How far the asynchronous event queue was at its last look.
  * @dead_work: Sends RONIC_EVENT_DEAD to every listener.
  * @netdev: Lasts from probe to remove, so that a reset keeps its addresses.
  * @ib: Made anew after a reset, which destroys all of its objects.
@@ -103,6 +104,7 @@ struct ronic_dev {
 	unsigned int num_eqs;
 	struct ronic_eq eqs[RONIC_NUM_VECTORS];
 	struct delayed_work watchdog;
+	u32 watched_events;
 	struct work_struct dead_work;
 	struct net_device *netdev;
 	struct ronic_ib *ib;
@@ -111,7 +113,8 @@ struct ronic_dev {
 
 static inline bool ronic_is_dead(const struct ronic_dev *dev)
 {
-	return READ_ONCE(dev->dead);
+	/* All that a dead device ever wrote is visible. */
+	return smp_load_acquire(&dev->dead);
 }
 
 /* Event queue 0 is the asynchronous one, and the rest are for completions. */
@@ -145,7 +148,7 @@ void ronic_ib_remove(struct ronic_dev *dev);
 void ronic_eqs_init(struct ronic_dev *dev);
 int ronic_eqs_create(struct ronic_dev *dev);
 void ronic_eqs_destroy(struct ronic_dev *dev);
-void ronic_eq_flush(struct ronic_eq *eq);
+u32 ronic_eq_flush(struct ronic_eq *eq);
 int ronic_listen(struct ronic_dev *dev, unsigned int vector,
 		 enum ronic_source source, u32 id,
 		 struct ronic_listener *listener);
@@ -154,6 +157,7 @@ void ronic_unlisten(struct ronic_dev *dev, unsigned int vector,
 void ronic_eqs_broadcast(struct ronic_dev *dev, unsigned int event);
 
 /* health.c */
+unsigned int ronic_timeout(void);
 void ronic_health_init(struct ronic_dev *dev);
 void ronic_health_start(struct ronic_dev *dev);
 void ronic_halt(struct ronic_dev *dev);

@@ -86,8 +86,9 @@ struct ronic_mw {
  * @error_listener: For its error, which comes on the asynchronous vector.
  * @mutex: Serialises resizes, which change @mem.
  * @mem: The ring's memory.
- * @lock: For @ring. This and the rest are used only for the kernel's CQs.
- * @ring: The consumer's side.
+ * @lock: For @abandoned and @ring. @mem changes under it as well.
+ * @abandoned: The process has been told that no more entries will come.
+ * @ring: The consumer's side. This and the rest are only for the kernel's CQs.
  * @qps: The attached QPs by number. One that is found stays while @lock is held.
  * @was_armed: The consumer uses completion events.
  */
@@ -99,7 +100,8 @@ struct ronic_cq {
 	struct ronic_listener error_listener;
 	struct mutex mutex;		/* for mem */
 	struct ronic_ring_mem mem;
-	spinlock_t lock;		/* for ring */
+	spinlock_t lock;		/* for abandoned and ring */
+	bool abandoned;
 	struct ronic_cq_ring ring;
 	struct xarray qps;
 	bool was_armed;

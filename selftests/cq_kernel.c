@@ -21,6 +21,7 @@ FIXTURE_VARIANT_ADD(kernel, missed_events) { "missed_events" };
 FIXTURE_VARIANT_ADD(kernel, bad_attributes) { "bad_attributes" };
 FIXTURE_VARIANT_ADD(kernel, resize) { "resize" };
 FIXTURE_VARIANT_ADD(kernel, overflow) { "overflow" };
+FIXTURE_VARIANT_ADD(kernel, early_error) { "early_error" };
 FIXTURE_VARIANT_ADD(kernel, destroy_qp) { "destroy_qp" };
 FIXTURE_VARIANT_ADD(kernel, late_event) { "late_event" };
 

@@ -25,8 +25,8 @@
  * struct ronic_ring_header - the indexes that software keeps in memory
  * @index: Written by software. A receive queue's producer index, which the
  *	device reads when it runs out of entries; a CQ's consumer index, which
- *	it reads when the ring looks full. Send and event queues pass theirs in
- *	a doorbell.
+ *	it reads when the ring looks full. Those of send and event queues it
+ *	takes from a doorbell instead.
  * @high_water: Written by software, in a CQ: the most entries that a poll has
  *	found waiting. The device cannot know, as it seldom reads @index.
  * @reserved0: Keeps the two writers on separate cache lines.
@@ -34,6 +34,9 @@
  *	the error state, and cleared by software after a reset. No packet will
  *	make the device look at @index then, so software stores @index, issues a
  *	full barrier, and rings RONIC_DB_RECV if it finds this set.
+ *	Likewise in a send queue, if the QP fails before it is ready to send.
+ *	Set by the driver in a process's CQ when the device will add no more
+ *	entries, so that the process has to flush its work itself.
  * @reserved1: Zero.
  */
 struct ronic_ring_header {

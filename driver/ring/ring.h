@@ -65,6 +65,12 @@ static inline void ronic_ring_publish(struct ronic_ring *ring, u32 index)
 	ronic_store_release(&ring->header->index, cpu_to_le32(index));
 }
 
+/* See struct ronic_ring_header for what this means in each kind of ring. */
+static inline bool ronic_ring_is_flushing(const struct ronic_ring *ring)
+{
+	return ronic_load_acquire(&ring->header->flushing);
+}
+
 /* Whether a stamp is that of @position. If so, its entry may be read. */
 static inline bool ronic_stamp_is(const __le32 *stamp, u32 position)
 {

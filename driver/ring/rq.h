@@ -41,7 +41,7 @@ static inline void ronic_rq_commit(struct ronic_wq *rq, void __iomem *doorbells,
 	ronic_ring_publish(&rq->ring, rq->head);
 	/* The device sets the flag, then reads the index: one of us sees both. */
 	ronic_full_barrier();
-	if (unlikely(ronic_load_acquire(&rq->ring.header->flushing)))
+	if (unlikely(ronic_ring_is_flushing(&rq->ring)))
 		ronic_doorbell(doorbells, RONIC_DB_RECV, qpn, rq->head);
 }
 

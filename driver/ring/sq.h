@@ -72,9 +72,11 @@ static inline void ronic_sq_push(struct ronic_wq *sq, u64 wr_id)
 	sq->wr_ids[sq->head++ & sq->ring.mask] = wr_id;
 }
 
-static inline void ronic_sq_ring(const struct ronic_wq *sq,
-				 void __iomem *doorbells, u32 qpn)
+static inline void ronic_sq_ring(struct ronic_wq *sq, void __iomem *doorbells,
+				 u32 qpn)
 {
+	/* For ronic_wq_flush(). */
+	ronic_ring_publish(&sq->ring, sq->head);
 	ronic_doorbell(doorbells, RONIC_DB_SEND, qpn, sq->head);
 }
 

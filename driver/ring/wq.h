@@ -98,6 +98,31 @@ static inline bool ronic_wq_retire(struct ronic_wq *wq,
 	return true;
 }
 
+/**
+ * ronic_wq_flush() - make up the completion that a dead device owes
+ * @wq: A QP's send queue or its own receive queue. Posters may be running.
+ * @opcode: RONIC_OP_SEND or RONIC_OP_RECV.
+ * @qpn: The QP's number.
+ * @cqe: Gets the flush error of the oldest work, for ronic_wq_retire().
+ *
+ * Return: false if the device was given no work that is still outstanding.
+ */
+static inline bool ronic_wq_flush(const struct ronic_wq *wq,
+				  enum ronic_opcode opcode, u32 qpn,
+				  struct ronic_cqe *cqe)
+{
+	if (le32_to_cpu(ronic_load_acquire(&wq->ring.header->index)) == wq->tail)
+		return false;
+
+	*cqe = (struct ronic_cqe){
+		.qpn = cpu_to_le32(qpn),
+		.wqe = cpu_to_le32(wq->tail),
+		.opcode = opcode,
+		.status = RONIC_WC_WR_FLUSH_ERR,
+	};
+	return true;
+}
+
 static inline void ronic_copy_sges(struct ronic_sge *to,
 				   const struct ronic_verbs_sge *from, u32 count)
 {

@@ -79,9 +79,6 @@ static inline void ronic_count(struct ronic_nic *nic, enum ronic_counter which)
 	nic->counters[which]++;
 }
 
-/* Tell the driver, and do nothing more until a reset. */
-void ronic_nic_halt(struct ronic_nic *nic);
-
 void ronic_guest_error(struct ronic_nic *nic, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 

@@ -18,6 +18,8 @@ struct ronic_nic *ronic_nic_new(struct ronic_host *host,
 void ronic_nic_free(struct ronic_nic *nic);
 /* Destroy every object and cancel all DMA. Settings stay. */
 void ronic_nic_reset(struct ronic_nic *nic);
+/* Tell the driver, and do nothing more until a reset. */
+void ronic_nic_halt(struct ronic_nic *nic);
 
 const struct ronic_settings *ronic_nic_settings(const struct ronic_nic *nic);
 /* Change a setting at run time. */

@@ -11,6 +11,10 @@ void ronic_qp_error(struct ronic_qp *qp)
 {
 	if (qp->state == RONIC_QPS_ERR)
 		return;
+	/* Software may post sends from now on, and has no other way to tell. */
+	if (qp->state < RONIC_QPS_RTS)
+		ronic_ring_set(qp->nic, &qp->sq, RONIC_RING_WORD(flushing),
+			       ronic_qpn(qp), 1);
 	qp->state = RONIC_QPS_ERR;
 	ronic_engine_schedule(qp);
 }

@@ -268,6 +268,34 @@ static int overflow(struct test *test)
 	return take(test, loop, test->cq->cqe) ?: expect_empty(test);
 }
 
+/* A QP that the device has moved to ERR takes sends, even before RTS. */
+static int early_error(struct test *test)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_RESET, .port_num = 1 };
+	struct loop *loop = test->loop, *early = &loop[1];
+	int err;
+
+	err = create_cq(test) ?: loop_create(test, early) ?:
+	      ib_modify_qp(early->qp, &attr, IB_QP_STATE);
+	if (err)
+		return err;
+
+	attr.qp_state = IB_QPS_INIT;
+	err = ib_modify_qp(early->qp, &attr, IB_QP_STATE | IB_QP_PKEY_INDEX |
+			   IB_QP_PORT | IB_QP_ACCESS_FLAGS);
+	if (err)
+		return err;
+	holds(loop_post(early, IB_WR_SEND, 1) == -EINVAL);
+
+	err = add(test, loop, test->cq->cqe) ?:
+	      loop_post(loop, IB_WR_RDMA_WRITE, 1);
+	if (err)
+		return err;
+	eventually(atomic_read(&early->fatal_events) == 1);
+	holds(!loop_post(early, IB_WR_SEND, 1));
+	return 0;
+}
+
 static int destroy_qp(struct test *test)
 {
 	struct loop *loop = test->loop;
@@ -325,6 +353,7 @@ const struct test_case cq_cases[] = {
 	CASE(bad_attributes),
 	CASE(resize),
 	CASE(overflow),
+	CASE(early_error),
 	CASE(destroy_qp),
 	CASE(late_event),
 	{}

@@ -86,6 +86,8 @@ static struct ibv_cq_ex *ronic_create_cq_ex(struct ibv_context *context,
 	cq->cqn = resp.drv.cqn;
 	ronic_lock_init(&cq->lock, ronic_pd_is_threaded(pd) &&
 			!(flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED));
+	ronic_lock_init(&cq->ring_lock, true);
+	list_head_init(&cq->feeders);
 	pthread_mutex_init(&cq->resize_mutex, NULL);
 	ronic_cq_set_ex_ops(cq);
 	return &cq->vcq.cq_ex;
@@ -143,10 +145,12 @@ static int ronic_switch_ring(struct ronic_cq *cq, int requested)
 				&resp.core, sizeof(resp));
 
 	ronic_lock(&cq->lock);
+	ronic_lock(&cq->ring_lock);
 	if (err)
 		ronic_cq_resize_cancel(&cq->queue);
 	else
 		ronic_cq_resize_end(&cq->queue, resp.drv.producer);
+	ronic_unlock(&cq->ring_lock);
 	ronic_unlock(&cq->lock);
 
 	if (err) {

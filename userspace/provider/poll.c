@@ -26,24 +26,38 @@ static inline bool ronic_retire(struct ronic_qp *qp, const struct ronic_cqe *cqe
 }
 
 /*
- * Make the next completion the current one, and retire its work. An entry that
+ * Make the ring's next entry the current one, and retire its work. An entry that
  * names no outstanding work, as one torn by an overrun may, is dropped.
  */
-static inline bool ronic_poll_one(struct ronic_cq *cq, uint64_t *wr_id)
+static inline bool ronic_poll_ring(struct ronic_cq *cq, u64 *wr_id)
 {
 	struct ronic_qp_table *table = &to_rctx(cq->vcq.cq.context)->qp_table;
 	struct ronic_cqe *cqe = &cq->current;
 	struct ronic_qp *qp;
-	u64 id;
 
 	while (ronic_cq_poll(&cq->queue, cqe)) {
 		qp = ronic_qp_table_find(table, le32toh(cqe->qpn));
-		if (likely(qp && ronic_retire(qp, cqe, &id))) {
-			*wr_id = id;
+		if (likely(qp && ronic_retire(qp, cqe, wr_id)))
 			return true;
-		}
 	}
 	return false;
+}
+
+/* Returns 0, ENOENT if there is no completion yet, or EIO if none will come. */
+static inline int ronic_poll_one(struct ronic_cq *cq, uint64_t *wr_id)
+{
+	/* Asked first, so that no entry lands after its work was flushed. */
+	bool dead = ronic_ring_is_flushing(&cq->queue.ring);
+	u64 id;
+
+	if (!ronic_poll_ring(cq, &id)) {
+		if (likely(!dead))
+			return ENOENT;
+		if (!ronic_flush_next(cq, &id))
+			return EIO;
+	}
+	*wr_id = id;
+	return 0;
 }
 
 /* Immediate data stays in network order; an invalidated key takes its place. */
@@ -69,11 +83,12 @@ static int ronic_poll_cq(struct ibv_cq *ibcq, int max, struct ibv_wc *wc)
 {
 	struct ronic_cq *cq = to_rcq(ibcq);
 	const struct ronic_cqe *cqe = &cq->current;
-	int count;
+	int count, err = 0;
 
 	ronic_lock(&cq->lock);
 	for (count = 0; count < max; count++, wc++) {
-		if (!ronic_poll_one(cq, &wc->wr_id))
+		err = ronic_poll_one(cq, &wc->wr_id);
+		if (err)
 			break;
 
 		wc->status = cqe->status;
@@ -90,14 +105,21 @@ static int ronic_poll_cq(struct ibv_cq *ibcq, int max, struct ibv_wc *wc)
 		wc->dlid_path_bits = 0;
 	}
 	ronic_unlock(&cq->lock);
-	return count;
+	return unlikely(err == EIO) && !count ? -EIO : count;
 }
 
-static int ronic_req_notify_cq(struct ibv_cq *cq, int solicited_only)
+/* When the device dies, the driver sets the flag and then sends a last event. */
+static int ronic_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 {
-	ronic_cq_arm(to_rctx(cq->context)->doorbells, to_rcq(cq)->cqn,
-		     solicited_only);
-	return 0;
+	struct ronic_cq *cq = to_rcq(ibcq);
+	bool dead;
+
+	ronic_cq_arm(to_rctx(ibcq->context)->doorbells, cq->cqn, solicited_only);
+
+	ronic_lock(&cq->ring_lock);
+	dead = ronic_ring_is_flushing(&cq->queue.ring);
+	ronic_unlock(&cq->ring_lock);
+	return unlikely(dead) ? EIO : 0;
 }
 
 const struct verbs_context_ops ronic_poll_ops = {
@@ -127,12 +149,11 @@ static struct ronic_cq *ex_to_rcq(struct ibv_cq_ex *cq)
 static int ronic_next_poll(struct ibv_cq_ex *ibcq)
 {
 	struct ronic_cq *cq = ex_to_rcq(ibcq);
+	int err = ronic_poll_one(cq, &ibcq->wr_id);
 
-	if (!ronic_poll_one(cq, &ibcq->wr_id))
-		return ENOENT;
-
-	ibcq->status = cq->current.status;
-	return 0;
+	if (!err)
+		ibcq->status = cq->current.status;
+	return err;
 }
 
 static void ronic_end_poll(struct ibv_cq_ex *cq)

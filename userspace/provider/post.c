@@ -4,16 +4,6 @@
  */
 #include "post.h"
 
-/* The device may have moved a QP to ERR unknown to us: ask before refusing. */
-bool ronic_qp_failed_early(struct ronic_qp *qp)
-{
-	struct ibv_qp_init_attr init_attr;
-	struct ibv_qp_attr attr;
-
-	return !ibv_query_qp(&qp->vqp.qp, &attr, IBV_QP_STATE, &init_attr) &&
-	       attr.qp_state == IBV_QPS_ERR;
-}
-
 /* Each @type of window has its own verbs to bind it. */
 int ronic_set_bind(struct ronic_sqe *sqe, enum ibv_mw_type type,
 		   const struct ibv_mw *mw, u32 rkey,

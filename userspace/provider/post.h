@@ -26,12 +26,11 @@ static inline enum ronic_opcode ronic_opcode_of(enum ibv_wr_opcode opcode)
 	return (u32)opcode < sizeof(opcodes) ? opcodes[opcode] : RONIC_NUM_OPS;
 }
 
-bool ronic_qp_failed_early(struct ronic_qp *qp);
-
-/* Sends are taken from RTS on, and in ERR, where the device flushes them. */
+/* Sends are taken from RTS on, and in ERR, whoever moved the QP there. */
 static inline bool ronic_may_send(struct ronic_qp *qp)
 {
-	return likely(qp->vqp.qp.state >= IBV_QPS_RTS) || ronic_qp_failed_early(qp);
+	return likely(qp->vqp.qp.state >= IBV_QPS_RTS) ||
+	       ronic_ring_is_flushing(&qp->sq.ring);
 }
 
 /* Reserve and start the next entry, with the send queue locked. */

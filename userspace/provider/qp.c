@@ -123,6 +123,8 @@ static struct ibv_qp *ronic_create_qp_ex(struct ibv_context *context,
 	err = ronic_qp_table_add(&ctx->qp_table, qp);
 	if (err)
 		goto err_destroy_qp;
+
+	ronic_flush_join(qp);
 	return &qp->vqp.qp;
 
 err_destroy_qp:
@@ -158,6 +160,7 @@ static void ronic_remove_completions(struct ronic_qp *qp)
 {
 	struct ibv_qp *ibqp = &qp->vqp.qp;
 
+	ronic_flush_leave(qp);
 	ronic_cq_remove_qp(to_rcq(ibqp->send_cq), qp);
 	if (ibqp->recv_cq != ibqp->send_cq)
 		ronic_cq_remove_qp(to_rcq(ibqp->recv_cq), qp);
@@ -185,6 +188,7 @@ static int ronic_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int ma
 		ronic_reset_wq(&qp->sq, &qp->sq_lock);
 		if (!ibqp->srq)
 			ronic_reset_wq(&qp->rq, &qp->rq_lock);
+		ronic_flush_join(qp);
 	}
 	return 0;
 }

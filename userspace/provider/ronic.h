@@ -2,8 +2,9 @@
 /*
  * libronic, the rdma-core provider: its objects.
  *
- * An SRQ's lock nests inside a CQ's. The provider nests no other two, so a
- * program may post between ibv_start_poll() and ibv_end_poll().
+ * Inside a CQ's lock nests one of these: an SRQ's lock, the CQ's ring_lock or
+ * the QP table's mutex. So a program may post and arm between ibv_start_poll()
+ * and ibv_end_poll().
  *
  * Functions return positive errno values, as the verbs do. Those of the shared
  * ring code return negative ones.
@@ -15,6 +16,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include <ccan/list.h>
 #include <infiniband/driver.h>
 #include <util/util.h>
 
@@ -84,6 +86,16 @@ struct ronic_cq {
 	u32 cqn;
 	struct ronic_buf buf;
 	pthread_mutex_t resize_mutex;
+	struct ronic_lock ring_lock;	/* keeps the ring for whoever arms */
+	struct list_head feeders;
+};
+
+/* A work queue, in the list of the CQ that it completes on. */
+struct ronic_feeder {
+	struct list_node node;
+	struct ronic_wq *wq;		/* NULL while it is in no list */
+	enum ronic_opcode opcode;	/* RONIC_OP_SEND or RONIC_OP_RECV */
+	u32 qpn;
 };
 
 struct ronic_srq {
@@ -114,6 +126,8 @@ struct ronic_qp {
 
 	struct ronic_buf sq_buf;
 	struct ronic_buf rq_buf;
+	struct ronic_feeder sq_feeder;
+	struct ronic_feeder rq_feeder;
 };
 
 struct ronic_ah {
@@ -189,6 +203,11 @@ struct ronic_ib_ring ronic_describe_ring(const struct ronic_ring *ring);
 struct verbs_context *ronic_alloc_context(struct ibv_device *device, int cmd_fd,
 					  void *private_data);
 struct verbs_context *ronic_import_context(struct ibv_device *device, int cmd_fd);
+
+/* flush.c */
+void ronic_flush_join(struct ronic_qp *qp);
+void ronic_flush_leave(struct ronic_qp *qp);
+bool ronic_flush_next(struct ronic_cq *cq, u64 *wr_id);
 
 /* poll.c */
 void ronic_cq_set_ex_ops(struct ronic_cq *cq);
