@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 /*
- * The life of a PCI function: probe, reset, removal and shutdown.
+ * The life of a PCI function: probe, reset, recovery, sleep and removal.
  */
 #include <linux/dma-mapping.h>
 #include <linux/dmapool.h>
@@ -43,11 +43,14 @@ static int ronic_hw_start(struct ronic_dev *dev)
 {
 	int err;
 
-	err = ronic_check_version(dev);
+	/* A reset restores the command register as it was, memory space off too. */
+	err = pci_reenable_device(dev->pdev) ?: ronic_check_version(dev);
 	if (err)
 		return err;
 
 	ronic_ordering_configure(dev);
+	/* For ronic_slot_reset(). */
+	pci_save_state(dev->pdev);
 	ronic_cmdq_start(dev);
 
 	err = ronic_cmd_query_device(dev, &dev->info);
@@ -84,7 +87,7 @@ static int ronic_start(struct ronic_dev *dev)
 	if (err)
 		goto err_detach_netdev;
 
-	dev->started = true;
+	WRITE_ONCE(dev->started, true);
 	return 0;
 
 err_detach_netdev:
@@ -101,7 +104,7 @@ static void ronic_stop(struct ronic_dev *dev)
 	if (!dev->started)
 		return;
 
-	dev->started = false;
+	WRITE_ONCE(dev->started, false);
 	ronic_ib_remove(dev);
 	ronic_netdev_detach(dev);
 	ronic_hw_stop(dev);
@@ -203,6 +206,15 @@ static void ronic_shutdown(struct pci_dev *pdev)
 	ronic_repeat_dead_event(dev);
 }
 
+static int ronic_restart(struct ronic_dev *dev)
+{
+	int err = dev->started ? 0 : ronic_start(dev);
+
+	if (err)
+		pci_err(dev->pdev, "cannot start again: %pe\n", ERR_PTR(err));
+	return err;
+}
+
 static void ronic_reset_prepare(struct pci_dev *pdev)
 {
 	ronic_stop(pci_get_drvdata(pdev));
@@ -210,17 +222,54 @@ static void ronic_reset_prepare(struct pci_dev *pdev)
 
 static void ronic_reset_done(struct pci_dev *pdev)
 {
-	int err = ronic_start(pci_get_drvdata(pdev));
+	ronic_restart(pci_get_drvdata(pdev));
+}
 
-	if (err)
-		pci_err(pdev, "cannot start after the reset: %pe\n",
-			ERR_PTR(err));
+static pci_ers_result_t ronic_error_detected(struct pci_dev *pdev,
+					     pci_channel_state_t state)
+{
+	struct ronic_dev *dev = pci_get_drvdata(pdev);
+
+	if (state == pci_channel_io_normal)
+		return PCI_ERS_RESULT_CAN_RECOVER;
+
+	ronic_fail(dev, "its link had a fatal error");
+	ronic_stop(dev);
+	return state == pci_channel_io_frozen ? PCI_ERS_RESULT_NEED_RESET :
+						PCI_ERS_RESULT_DISCONNECT;
+}
+
+static pci_ers_result_t ronic_slot_reset(struct pci_dev *pdev)
+{
+	struct ronic_dev *dev = pci_get_drvdata(pdev);
+
+	/* Another function may have asked for this, after a lesser error. */
+	ronic_stop(dev);
+	pci_restore_state(pdev);
+	return ronic_restart(dev) ? PCI_ERS_RESULT_DISCONNECT :
+				    PCI_ERS_RESULT_RECOVERED;
 }
 
 static const struct pci_error_handlers ronic_error_handlers = {
+	.error_detected = ronic_error_detected,
+	.slot_reset = ronic_slot_reset,
 	.reset_prepare = ronic_reset_prepare,
 	.reset_done = ronic_reset_done,
 };
+
+/* The device cannot save its objects, so to its users sleep is a reset. */
+static int ronic_suspend(struct device *device)
+{
+	ronic_stop(dev_get_drvdata(device));
+	return 0;
+}
+
+static int ronic_resume(struct device *device)
+{
+	return ronic_restart(dev_get_drvdata(device));
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(ronic_pm_ops, ronic_suspend, ronic_resume);
 
 static const struct pci_device_id ronic_pci_ids[] = {
 	{ PCI_DEVICE(RONIC_PCI_VENDOR, RONIC_PCI_DEVICE) },
@@ -235,6 +284,7 @@ static struct pci_driver ronic_driver = {
 	.remove = ronic_remove,
 	.shutdown = ronic_shutdown,
 	.err_handler = &ronic_error_handlers,
+	.driver.pm = pm_sleep_ptr(&ronic_pm_ops),
 	.dev_groups = ronic_ordering_groups,
 };
 

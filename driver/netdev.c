@@ -15,13 +15,15 @@
  * @dev: Its function.
  * @eth: The data path, while the interface is both up and attached.
  * @promiscuous: What the device was last told.
- * @listener: For changes of the link.
- * @work: Does what atomic context cannot: updates carrier and receive mode.
+ * @tx_stuck: The transmit queue has timed out. Set from a timer, without rtnl.
+ * @listener: For changes of the link, and the death of the device.
+ * @work: Does what atomic context cannot, about those and the receive mode.
  */
 struct ronic_netdev {
 	struct ronic_dev *dev;
 	struct ronic_eth *eth;
 	bool promiscuous;
+	bool tx_stuck;
 	struct ronic_listener listener;
 	struct work_struct work;
 };
@@ -53,24 +55,11 @@ static void ronic_update_carrier(struct net_device *netdev)
 
 	ASSERT_RTNL();
 
-	if (priv->eth && !ronic_is_dead(dev) &&
+	if (!ronic_is_dead(dev) &&
 	    readl(dev->regs + RONIC_REG_STATUS) & RONIC_STATUS_LINK_UP)
 		netif_carrier_on(netdev);
 	else
 		netif_carrier_off(netdev);
-}
-
-static void ronic_netdev_work(struct work_struct *work)
-{
-	struct ronic_netdev *priv = container_of(work, struct ronic_netdev, work);
-	struct net_device *netdev = priv->dev->netdev;
-
-	rtnl_lock();
-	if (priv->eth) {
-		ronic_update_carrier(netdev);
-		ronic_set_port(netdev, netdev->dev_addr, netdev->mtu);
-	}
-	rtnl_unlock();
 }
 
 static void ronic_link_notify(struct ronic_listener *listener,
@@ -90,7 +79,8 @@ static int ronic_open(struct net_device *netdev)
 	if (IS_ERR(eth))
 		return PTR_ERR(eth);
 
-	priv->eth = eth;
+	WRITE_ONCE(priv->eth, eth);
+	netdev->watchdog_timeo = ronic_timeout() * HZ;
 	netif_start_queue(netdev);
 	ronic_update_carrier(netdev);
 	return 0;
@@ -103,22 +93,67 @@ static int ronic_close(struct net_device *netdev)
 	netif_carrier_off(netdev);
 	if (priv->eth)
 		ronic_eth_stop(priv->eth);
-	priv->eth = NULL;
+	WRITE_ONCE(priv->eth, NULL);
 	return 0;
+}
+
+static void ronic_netdev_update(struct net_device *netdev)
+{
+	struct ronic_netdev *priv = netdev_priv(netdev);
+	bool tx_stuck = xchg(&priv->tx_stuck, false);
+	int err;
+
+	if (!priv->eth)
+		return;
+
+	if (ronic_is_dead(priv->dev)) {
+		/* Sockets wait for the frames that it will never send. */
+		ronic_close(netdev);
+	} else if (tx_stuck) {
+		/* If it is the whole device that is stuck, these find out. */
+		ronic_close(netdev);
+		err = ronic_open(netdev);
+		if (err)
+			netdev_err(netdev, "cannot restart the queues: %pe\n",
+				   ERR_PTR(err));
+	} else {
+		ronic_update_carrier(netdev);
+	}
+
+	ronic_set_port(netdev, netdev->dev_addr, netdev->mtu);
+}
+
+static void ronic_netdev_work(struct work_struct *work)
+{
+	struct ronic_netdev *priv = container_of(work, struct ronic_netdev, work);
+
+	rtnl_lock();
+	ronic_netdev_update(priv->dev->netdev);
+	rtnl_unlock();
+}
+
+static void ronic_tx_timeout(struct net_device *netdev, unsigned int queue)
+{
+	struct ronic_netdev *priv = netdev_priv(netdev);
+
+	DEV_STATS_INC(netdev, tx_errors);
+	WRITE_ONCE(priv->tx_stuck, true);
+	schedule_work(&priv->work);
 }
 
 static netdev_tx_t ronic_start_xmit(struct sk_buff *skb,
 				    struct net_device *netdev)
 {
 	struct ronic_netdev *priv = netdev_priv(netdev);
+	struct ronic_eth *eth = READ_ONCE(priv->eth);
 
 	/* NAPI starts before ronic_open() ends, and may wake the queue. */
-	if (unlikely(!READ_ONCE(priv->eth))) {
+	if (unlikely(!eth)) {
 		DEV_STATS_INC(netdev, tx_dropped);
 		dev_kfree_skb_any(skb);
 		return NETDEV_TX_OK;
 	}
-	return ronic_eth_xmit(priv->eth, skb);
+	return ronic_eth_xmit(eth, skb);
 }
 
 /* Multicast is never filtered, and the core goes promiscuous for more MACs. */
@@ -156,6 +191,7 @@ static const struct net_device_ops ronic_netdev_ops = {
 	.ndo_open = ronic_open,
 	.ndo_stop = ronic_close,
 	.ndo_start_xmit = ronic_start_xmit,
+	.ndo_tx_timeout = ronic_tx_timeout,
 	.ndo_set_rx_mode = ronic_set_rx_mode,
 	.ndo_set_mac_address = ronic_set_mac_address,
 	.ndo_validate_addr = eth_validate_addr,
