@@ -134,12 +134,22 @@ static void ronic_configure(RonicState *s)
     ronic_nic_configure(s->core, &config);
 }
 
+static bool ronic_stops_mastering(PCIDevice *dev, uint32_t addr, uint32_t value)
+{
+    return addr == PCI_COMMAND &&
+           (dev->config[PCI_COMMAND] & ~value & PCI_COMMAND_MASTER);
+}
+
 static void ronic_config_write(PCIDevice *dev, uint32_t addr, uint32_t value,
                                int len)
 {
     RonicState *s = RONIC(dev);
 
     if (ronic_begin_access(s)) {
+        /* Or a later completion could vouch for a write that was lost. */
+        if (ronic_stops_mastering(dev, addr, value)) {
+            ronic_nic_halt(s->core);
+        }
         pci_default_write_config(dev, addr, value, len);
         pcie_cap_flr_write_config(dev, addr, value, len);
         ronic_configure(s);
