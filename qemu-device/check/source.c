@@ -33,6 +33,10 @@ u64 ronic_check_fetch_delay(struct ronic_qp *qp)
 	return doorbell % LATER_DOORBELLS ? 0 : LATER_DELAY;
 }
 
+/*
+ * The guest can change a request between our copies of it, so each copy must
+ * show for itself that it has a scatter list of that length.
+ */
 static bool add_up(struct ronic_qp *qp, const struct ronic_wqe *wqe, u32 length,
 		   u32 *crc)
 {
@@ -43,7 +47,10 @@ static bool add_up(struct ronic_qp *qp, const struct ronic_wqe *wqe, u32 length,
 				 wqe->position, 0 },
 	};
 
-	return ronic_sgl_resolve(qp->pd, wqe->sge, 0, length, 0, spans) &&
+	return length && length <= wqe->length && !wqe->status &&
+	       !(wqe->sqe.flags & RONIC_SQE_INLINE) &&
+	       !ronic_message_needs_response(wqe->message) &&
+	       ronic_sgl_resolve(qp->pd, wqe->sge, 0, length, 0, spans) &&
 	       ronic_payload_sum(qp->nic, &payload, length, crc);
 }
 
@@ -88,10 +95,7 @@ void ronic_check_posted(struct ronic_qp *qp, u32 first)
 		else if ((s32)(req->past_fence - oldest) < 0)
 			req->past_fence = oldest;
 
-		if (req->past_fence == oldest && !wqe->status && sum.length &&
-		    !ronic_message_needs_response(wqe->message) &&
-		    !(wqe->sqe.flags & RONIC_SQE_INLINE) &&
-		    add_up(qp, wqe, sum.length, &sum.crc)) {
+		if (req->past_fence == oldest && add_up(qp, wqe, sum.length, &sum.crc)) {
 			g_array_append_val(req->sums, sum);
 			budget -= sum.length;
 		}
@@ -114,8 +118,7 @@ void ronic_check_sent(struct ronic_qp *qp, const struct ronic_wqe *wqe)
 
 		if (sum.position != wqe->position)
 			continue;
-		if (sum.length > wqe->length || !add_up(qp, wqe, sum.length, &crc) ||
-		    crc == sum.crc)
+		if (!add_up(qp, wqe, sum.length, &crc) || crc == sum.crc)
 			return;
 		g_array_remove_index(sums, i);
 		ronic_blame(qp->nic, RONIC_CAUSE_SEND_BUFFER_CHANGED,

@@ -121,6 +121,30 @@ static void test_overflow(struct bench *t, const void *unused)
 	EXPECT(t, "cause=cq-overflow", "severity=hazard", "QP 2 send 16", "flushed=3");
 }
 
+/* Each overflow takes back a report of rounding, whose place is free again. */
+static void test_many_overflows(struct bench *t, const void *unused)
+{
+	for (int i = 0; i < 300; i++) {
+		t->cq = rig_cq(t->rig, 6);
+		t->a = rig_qp(&t->cq, &t->cq, RONIC_QP_RC, 4);
+		rig_connect(&t->a, &t->a);
+		post_writes(t, 9);
+		rig_run(t->rig, LONG_ENOUGH);
+	}
+	EXPECT(t, "cause=cq-overflow", "count=300", "left-out=0");
+}
+
+/* QEMU may be killed at any time. */
+static void test_saved_at_once(struct bench *t, const void *unused)
+{
+	g_autofree char *text = NULL;
+
+	rig_doorbell(t->rig, RIG_CONTEXT, RONIC_DB_SEND, t->a.id, 12345);
+	g_assert_true(g_file_get_contents(t->path, &text, NULL, NULL));
+	g_assert_nonnull(strstr(text, "cause=corrupt-queue"));
+	EXPECT(t, "cause=corrupt-queue");
+}
+
 static void test_missed_wakeup(struct bench *t, const void *unused)
 {
 	post_writes(t, 2);
@@ -149,6 +173,36 @@ static void test_buffer_changed(struct bench *t, const void *unused)
 	post_writes(t, 1);
 	t->mr.data[15]++;
 	EXPECT(t, "cause=send-buffer-changed", "RDMA_WRITE with wr_id 0x7\n");
+}
+
+/* What was summed as a scatter list is inline data by the time it is fetched. */
+static void test_request_changed(struct bench *t, const void *unused)
+{
+	struct ronic_sqe *sqe = rig_slot(&t->a.sq, t->a.sq.position);
+
+	post_writes(t, 1);
+	sqe->flags = RONIC_SQE_INLINE;
+	sqe->inline_length = sizeof(struct ronic_sge);
+	memset(sqe + 1, 0, sqe->inline_length);
+	g_assert_cmpuint(rig_wait(&t->cq).status, ==, 0);
+	EXPECT(t, NULL);
+}
+
+static void test_one_budget_for_a_doorbell(struct bench *t, const void *unused)
+{
+	struct rig_mr from = rig_mr(t->rig, 24 << 20, 0), to = rig_mr(t->rig, 24 << 20, RIG_ACCESS);
+	struct ronic_sqe sqe = { RONIC_OP_WRITE, .rdma = { to.addr, to.key } };
+
+	/* The checker puts off the work of the first doorbells. */
+	for (int i = 0; i < 16; i++) {
+		post_writes(t, 1);
+		rig_wait(&t->cq);
+	}
+	memset(from.data, 1, 24 << 20);
+	rig_post(&t->a, sqe, rig_sge(from, 0, 24 << 20));
+	g_assert_cmpuint(to.data[7 << 20], ==, 1);
+	g_assert_cmpuint(to.data[9 << 20], ==, 0);
+	EXPECT(t, NULL);
 }
 
 static void test_fenced_read_fills_buffer(struct bench *t, const void *unused)
@@ -231,6 +285,23 @@ static void test_peer_not_ready(struct bench *t, const void *unused)
 	rig_do(t->rig, MODIFY_QP, t->b.id, .qp_attr.mask = RONIC_QP_ATTR_STATE);
 	post_writes(t, 1);
 	EXPECT(t, "cause=no-answer", "in state RESET");
+}
+
+/* Two NICs that name one file tell both sides of a failure in one report. */
+static void test_peer_on_another_nic(struct bench *t, const void *unused)
+{
+	g_autofree char *settings = g_strconcat("report=", t->path, NULL);
+	struct rig *other = rig_new(2, settings);
+	struct rig_cq cq = rig_cq(other, 4);
+	struct rig_qp peer = rig_qp(&cq, &cq, RONIC_QP_RC, 1);
+
+	rig_wire(t->rig, other);
+	t->a = rig_qp(&t->cq, &t->cq, RONIC_QP_RC, 1);
+	rig_connect(&t->a, &peer);
+	post(t, RONIC_OP_WRITE, rig_mr(other, 8, RIG_ACCESS), 0);
+	rig_run(t->rig, LONG_ENOUGH);
+	rig_free(other);
+	EXPECT(t, "cause=out-of-bounds", "object=QP 2", "effect=QP 4 ");
 }
 
 static void test_inject_error(struct bench *t, const void *unused)
@@ -322,9 +393,13 @@ int main(int argc, char **argv)
 	ADD(fence_in_long_queue);
 	ADD(rounding);
 	ADD(overflow);
+	ADD(many_overflows);
+	ADD(saved_at_once);
 	ADD(missed_wakeup);
 	ADD(missed_wakeup_until_killed);
 	ADD(buffer_changed);
+	ADD(request_changed);
+	ADD(one_budget_for_a_doorbell);
 	ADD(fenced_read_fills_buffer);
 	ADD(overlap);
 	ADD(deregistered);
@@ -334,6 +409,7 @@ int main(int argc, char **argv)
 	ADD(short_receive);
 	ADD(wrong_psn);
 	ADD(peer_not_ready);
+	ADD(peer_on_another_nic);
 	ADD(inject_error);
 	ADD(inject_rnr);
 	ADD(inject_qp_fatal);
