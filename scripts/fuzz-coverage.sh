@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 
 readonly BAR=90 # percent
 readonly OUT=build/coverage
-readonly CORE=(qemu-device/{nic,transport,fabric,check})
+readonly NOT_CORE='qemu-device/tests/|userspace/'
 
 clang=$(readlink build/cache/clang)
 clang=${clang#../tree}
@@ -40,7 +40,8 @@ for source in qemu-device/tests/test_*.c qemu-device/tests/fuzz/fuzz_*.c; do
 done
 
 llvm-profdata merge --sparse -o "$OUT/all.profdata" "$OUT"/raw/*
-view=("--instr-profile=$OUT/all.profdata" "${objects[@]}" --sources "${CORE[@]}")
+view=("--instr-profile=$OUT/all.profdata" "${objects[@]}"
+	"--ignore-filename-regex=$NOT_CORE")
 llvm-cov show "${view[@]}" >"$OUT/lines.txt" 2>"$OUT/log"
 llvm-cov report --show-branch-summary=false --show-region-summary=false \
 	"${view[@]}" 2>"$OUT/log" | awk -v bar="$BAR" -v lines="$OUT/lines.txt" '

@@ -83,9 +83,20 @@ void pair_qps(struct object *a, struct object *b, bool remote)
 		ready(b, mtu);
 }
 
+struct object *some_qp(void)
+{
+	u32 how = pick(8);
+
+	if (!guest.last_qp || how > 5)
+		guest.last_qp = some(QP, ANY_CONTEXT);
+	else if (how == 5)
+		guest.last_qp = guest.last_qp->peer;
+	return guest.last_qp;
+}
+
 void connect_qps(void)
 {
-	struct object *qp = some(QP, ANY_CONTEXT);
+	struct object *qp = some_qp();
 	struct object *peer = sometimes() ? some(QP, ANY_CONTEXT) : qp->peer;
 
 	pair_qps(qp, peer, pick(2));
@@ -93,7 +104,7 @@ void connect_qps(void)
 
 void modify_qp(void)
 {
-	struct object *qp = some(QP, ANY_CONTEXT);
+	struct object *qp = some_qp();
 	struct ronic_qp_attr attr = some_path(qp);
 
 	attr.state = ONE_OF(RONIC_QPS_SQD, RONIC_QPS_RTS, RONIC_QPS_ERR, RONIC_QPS_RESET,
@@ -111,11 +122,8 @@ static bool has_failed(const struct object *qp)
 
 struct object *working_qp(void)
 {
-	struct object *qp = some(QP, ANY_CONTEXT);
+	struct object *qp = some_qp();
 
-	/* RC has the most to do. */
-	if (!pick(2) && qp->type != RONIC_QP_RC)
-		qp = some(QP, ANY_CONTEXT);
 	if (!sometimes() && (has_failed(qp) || has_failed(qp->peer)))
 		WITH_USUAL_CHOICES(pair_qps(qp, qp->peer, qp->remote));
 	return qp;

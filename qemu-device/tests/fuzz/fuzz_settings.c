@@ -10,13 +10,13 @@
 static const char *const kinds[] = {
 	"loss", "duplicate", "reorder", "corrupt", "error", "qp-fatal", "cq-fatal",
 	"bounce", "device-fatal", "rnr", "command", "delay", "link", "status",
-	"bounce-time",
+	"bounce-time", "probe", "version",
 };
 
 static const char *const words[] = {
 	"on", "off", "true", "no", "default", "none", "up", "down", "inorder",
 	"typical", "hostile", "pcie", "axi", "pow2", "pow2-minus-1", "exact",
-	"relaxed-cqe", "bridge-invents-ro", "root-port-reorders",
+	"relaxed-cqe", "bridge-invents-ro", "root-port-reorders", "older", "newer",
 };
 
 static const char *const numbers[] = {

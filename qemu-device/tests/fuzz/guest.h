@@ -54,10 +54,18 @@ struct object {
 	bool remote;		/* it reaches its peer over the wire */
 };
 
+/* What the guest's first objects are like. */
+struct start {
+	bool remote;
+	bool large;		/* a region that can congest the fabric */
+	bool moderated;
+};
+
 extern struct guest {
 	struct rig *rig;
 	struct object objects[MAX_OBJECTS];
 	u32 num_objects;
+	struct object *last_qp, *last_key;
 	bool lied;		/* in a command, so the ledger is no longer the truth */
 	bool in_command;
 	bool stuck;		/* a command got no answer: reset before the next step */
@@ -82,6 +90,8 @@ void upset_host(void);
 void open_ledger(void);
 /* After each call into the device: was its work bounded, and its memory? */
 void audit(void);
+/* The device has no object that was refused or destroyed. */
+void take_stock(void);
 void fail_dma(u32 after, u32 count);
 void cut_mappings(u32 boundary);
 /* A zeroed entry, which is not live yet; NULL if there is no room. */
@@ -104,7 +114,7 @@ void small_command(void);
 void destroy_object(void);
 
 /* objects.c */
-void populate(bool remote);
+void populate(struct start start);
 void create_object(void);
 void change_object(void);
 
@@ -112,7 +122,9 @@ void change_object(void);
 void pair_qps(struct object *a, struct object *b, bool remote);
 void modify_qp(void);
 void connect_qps(void);
-/* Usually puts a QP that has failed back to work. */
+/* Usually the last one again, so that a series of steps works on it. */
+struct object *some_qp(void);
+/* The same, and usually puts it back to work if it has failed. */
 struct object *working_qp(void);
 struct ronic_av av_to(enum rig_gid gid, bool remote);
 void group_gid(u8 gid[16]);
@@ -123,6 +135,8 @@ void post_receive(void);
 void give_receive(struct object *qp);
 /* Memory of an MR in this context, with its key. */
 struct ronic_sge some_memory(u32 context);
+/* Usually one whose key can change, and the last whose key did. */
+struct object *some_key(u32 context);
 void ring_doorbell(void);
 void arm_cq(void);
 void scribble_on_memory(void);

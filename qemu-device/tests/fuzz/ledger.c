@@ -165,6 +165,21 @@ void open_ledger(void)
 	guest.rig->host.unmap = unmap;
 }
 
+void take_stock(void)
+{
+	const struct ronic_nic *nic = guest.rig->nic;
+	const struct ronic_table *tables[] = {
+		[PD] = &nic->pds, [MR] = &nic->mrs, [CQ] = &nic->cqs,
+		[SRQ] = &nic->srqs, [QP] = &nic->qps,
+	};
+	struct object *found[MAX_OBJECTS];
+
+	/* The rig has a PD of its own. */
+	for (enum kind kind = PD; kind <= QP && !guest.lied; kind++)
+		g_assert_cmpuint(ronic_table_count(tables[kind]), <=,
+				 collect(found, kind, ANY_CONTEXT, true) + (kind == PD));
+}
+
 void audit(void)
 {
 	const struct ronic_nic *nic = guest.rig->nic;

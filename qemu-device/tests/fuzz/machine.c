@@ -31,6 +31,7 @@ static const char *const settings[][2] = {
 	{ "fault", "qp-fatal@2" }, { "fault", "cq-fatal@3" }, { "fault", "rnr=50%" },
 	{ "fault", "bounce@2+bounce-time=1ms" }, { "fault", "device-fatal@3" },
 	{ "fault", "command=20%" }, { "fault", "link=down" },
+	{ "fault", "version=newer+probe=20%" },
 };
 
 const char *const *some_setting(void)
@@ -130,6 +131,8 @@ static void reset(void)
 
 	fail_dma(0, 0);
 	guest.num_objects = 0;
+	guest.last_qp = NULL;
+	guest.last_key = NULL;
 	guest.lied = false;
 	guest.stuck = false;
 	ronic_nic_reg_write(nic, RONIC_REG_CONTROL, RONIC_CONTROL_RESET, 4);
@@ -149,7 +152,7 @@ static void enter_driver(void)
 	driver->writable[2] = ring_range(&rig->eqs[RIG_VECTOR]);
 }
 
-static void restart(bool remote)
+static void restart(struct start start)
 {
 	struct rig *rig = guest.rig;
 
@@ -161,7 +164,7 @@ static void restart(bool remote)
 	rig_start(rig);
 	guest.lied = false;
 	enter_driver();
-	populate(remote);
+	populate(start);
 }
 
 static void remove_files(void)
@@ -204,7 +207,7 @@ static void take_action(const struct action *actions)
 	audit();
 }
 
-static void take_steps(const struct action *actions, bool remote)
+static void take_steps(const struct action *actions, struct start start)
 {
 	u32 resets = 0;
 
@@ -216,7 +219,7 @@ static void take_steps(const struct action *actions, bool remote)
 		if (guest.stuck && resets++ == MAX_RESETS)
 			return;
 		if (guest.stuck)
-			restart(remote);
+			restart(start);
 	}
 }
 
@@ -224,16 +227,19 @@ static void take_steps(const struct action *actions, bool remote)
 void run_machine(const struct action *actions)
 {
 	static const char *const profiles[] = { "typical", "hostile", "inorder", "hostile" };
-	bool checked, traced, captured, controlled, remote, axi, unplugged;
+	bool checked, traced, captured, controlled, axi, unplugged;
 	g_autofree char *initial = NULL;
+	struct start start;
 
 	name_files();
 	next_step();
-	checked = sometimes();
+	checked = pick(2);
 	traced = sometimes() && pick(2);
 	captured = sometimes() && pick(2);
 	controlled = !sometimes();
-	remote = pick(2);
+	start.remote = pick(2);
+	start.large = sometimes() && pick(2);
+	start.moderated = sometimes();
 	axi = sometimes();
 	unplugged = pick(2);
 	initial = g_strdup_printf("profile=%s fabric=%s guest-control=%d report=%s trace=%s pcap=%s",
@@ -249,11 +255,12 @@ void run_machine(const struct action *actions)
 	guest.rig->host.warn = warn;
 	open_ledger();
 	enter_driver();
-	populate(remote);
+	populate(start);
 
-	take_steps(actions, remote);
+	take_steps(actions, start);
 	wait_for(4 * RONIC_MS);
 	come_to_rest();
+	take_stock();
 	if (!unplugged)
 		reset();
 	rig_free(guest.rig);

@@ -2,6 +2,8 @@
 
 #include "tests/fuzz/guest.h"
 
+#define USUAL_SIZE	20000
+#define LARGE_SIZE	600000
 #define ALL_ACCESS	(RIG_ACCESS | RONIC_ACCESS_MW_BIND)
 #define WRITING_ACCESS	(RONIC_ACCESS_LOCAL_WRITE | RONIC_ACCESS_REMOTE_WRITE | \
 			 RONIC_ACCESS_REMOTE_ATOMIC)
@@ -60,12 +62,11 @@ static void jumble_pages(const struct ronic_buffer_desc *desc, u32 count)
 		chunk->page[1] = ONE_OF(RIG_RAM, -(u64)RONIC_PAGE_SIZE);
 }
 
-static void give_memory(struct object *mr, struct ronic_mr_attr *attr)
+static void give_memory(struct object *mr, struct ronic_mr_attr *attr, u32 size)
 {
 	bool fast = mr->type == RONIC_MR_FAST_REG;
 	u32 offset = fast ? 0 : ONE_OF(0, 0, 8, 1, RONIC_PAGE_SIZE - 4);
-	u32 length = fast ? FAST_REG_PAGES * RONIC_PAGE_SIZE :
-			    ONE_OF(20000, 20000, 4096, 8, 0, 70000, 600000);
+	u32 length = fast ? FAST_REG_PAGES * RONIC_PAGE_SIZE : size;
 	u8 *data = rig_alloc(guest.rig, offset + length + RONIC_PAGE_SIZE);
 
 	attr->buffer = rig_describe(guest.rig, data, offset + length);
@@ -92,7 +93,8 @@ static u32 some_access(u32 usual)
 	       rarely() ? RONIC_ACCESS_REMOTE_READ : usual;
 }
 
-static void create_mr(const struct object *pd, enum ronic_mr_type type, u32 access)
+static void create_mr(const struct object *pd, enum ronic_mr_type type, u32 access,
+		      u32 size)
 {
 	struct ronic_request request = {
 		RONIC_CMD_CREATE_MR, .mr = { .pd = pd->id, .access = access, .type = type },
@@ -102,7 +104,7 @@ static void create_mr(const struct object *pd, enum ronic_mr_type type, u32 acce
 	mr->pd = pd->id;
 	mr->type = type;
 	if (type == RONIC_MR_PAGES || type == RONIC_MR_FAST_REG)
-		give_memory(mr, &request.mr);
+		give_memory(mr, &request.mr, size);
 	if (type == RONIC_MR_DMA) {
 		/* All of RAM, the driver's own structures too. */
 		guest.lied |= pd->context == RONIC_KERNEL_CONTEXT;
@@ -140,7 +142,7 @@ static struct ronic_cq_attr give_cq_ring(struct object *cq)
 	attr.depth = mostly(slots);
 	attr.requested = sometimes() ? 1 + pick(slots) : attr.depth;
 	attr.vector = mostly(RIG_VECTOR);
-	attr.flags = sometimes() ? pick(5) : 0;
+	attr.flags = RONIC_CQ_TIMESTAMPS ^ (sometimes() ? pick(5) : 0);
 	return attr;
 }
 
@@ -231,7 +233,7 @@ void create_object(void)
 {
 	struct object *pd = some(PD, ONE_OF(RIG_CONTEXT, RIG_CONTEXT, RONIC_KERNEL_CONTEXT));
 	struct object *qp;
-	u32 type;
+	u32 type, size;
 
 	/* One entry stays free, for change_object(). */
 	if (guest.num_objects >= MAX_OBJECTS - 1)
@@ -241,9 +243,10 @@ void create_object(void)
 		create_pd(pick(BYSTANDER + 1));
 		break;
 	case MR:
-		type = rarely() ? RONIC_MR_DMA :
-		       sometimes() ? RONIC_MR_FAST_REG + pick(4) : RONIC_MR_PAGES;
-		create_mr(pd, type, some_access(ALL_ACCESS | pick(2) * RONIC_ACCESS_RELAXED));
+		type = pick(2) ? pick(RONIC_MR_WINDOW_2 + 2) : RONIC_MR_PAGES;
+		size = ONE_OF(USUAL_SIZE, RONIC_PAGE_SIZE, 8, 0, 70000, LARGE_SIZE);
+		create_mr(pd, type, some_access(ALL_ACCESS | pick(2) * RONIC_ACCESS_RELAXED),
+			  size);
 		break;
 	case CQ:
 		create_cq(pd->context);
@@ -270,28 +273,39 @@ void change_object(void)
 		modify_mr(object);
 }
 
+static void moderate(const struct object *cq)
+{
+	struct ronic_request request = { RONIC_CMD_MODERATE_CQ, cq->id, .moderation = { 3, 100 } };
+
+	g_assert_true(submit(&request, NULL));
+	rig_doorbell(guest.rig, cq->context, RONIC_DB_ARM_CQ, cq->id, RONIC_ARM_ANY);
+}
+
 /* The step's bytes are used up, so that every choice is the usual one. */
-void populate(bool remote)
+void populate(struct start start)
 {
 	struct object *user = create_pd(RIG_CONTEXT);
 	struct object *kernel = create_pd(RONIC_KERNEL_CONTEXT);
 	struct ronic_request attach = { RONIC_CMD_ATTACH_MCAST };
+	u32 size = start.large ? LARGE_SIZE : USUAL_SIZE;
 	struct object *qp;
 
-	create_mr(user, RONIC_MR_PAGES, ALL_ACCESS);
-	create_mr(user, RONIC_MR_PAGES, ALL_ACCESS | RONIC_ACCESS_RELAXED);
-	create_mr(user, RONIC_MR_WINDOW_1, 0);
-	create_mr(user, RONIC_MR_WINDOW_2, 0);
-	create_mr(kernel, RONIC_MR_PAGES, ALL_ACCESS | RONIC_ACCESS_RELAXED);
-	create_mr(kernel, RONIC_MR_FAST_REG, 0);
-	create_mr(create_pd(BYSTANDER), RONIC_MR_PAGES, ALL_ACCESS);
+	create_mr(user, RONIC_MR_PAGES, ALL_ACCESS, size);
+	create_mr(user, RONIC_MR_PAGES, ALL_ACCESS | RONIC_ACCESS_RELAXED, size);
+	create_mr(user, RONIC_MR_WINDOW_1, 0, 0);
+	create_mr(user, RONIC_MR_WINDOW_2, 0, 0);
+	create_mr(kernel, RONIC_MR_PAGES, ALL_ACCESS | RONIC_ACCESS_RELAXED, USUAL_SIZE);
+	create_mr(kernel, RONIC_MR_FAST_REG, 0, 0);
+	create_mr(create_pd(BYSTANDER), RONIC_MR_PAGES, ALL_ACCESS, USUAL_SIZE);
 	create_cq(RIG_CONTEXT);
 	create_cq(RONIC_KERNEL_CONTEXT);
 	create_srq(user);
+	if (start.moderated)
+		moderate(some(CQ, RIG_CONTEXT));
 
 	for (enum ronic_qp_type type = RONIC_QP_RC; type <= RONIC_QP_UD; type++) {
 		qp = create_qp(user, type, false);
-		pair_qps(qp, create_qp(user, type, type != RONIC_QP_UC), remote);
+		pair_qps(qp, create_qp(user, type, type != RONIC_QP_UC), start.remote);
 	}
 	attach.id = qp->id;
 	group_gid(attach.gid.gid);
@@ -299,6 +313,6 @@ void populate(bool remote)
 
 	for (int i = 0; i < 3; i++) {
 		qp = create_qp(kernel, i ? RONIC_QP_GSI + i - 1 : RONIC_QP_RC, false);
-		pair_qps(qp, qp, remote);
+		pair_qps(qp, qp, start.remote);
 	}
 }

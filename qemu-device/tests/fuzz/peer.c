@@ -230,7 +230,7 @@ static void forge_request(const struct ronic_qp *qp, struct ronic_packet *pkt, u
 	pkt->dma_length = pkt->message == RONIC_MSG_ATOMIC_WRITE ? mostly(8) : memory.length;
 	pkt->flush_type = mostly(RONIC_FLUSH_GLOBAL);
 	pkt->flush_level = pick(3);
-	pkt->imm = some(MR, qp->pd->context)->id;
+	pkt->imm = some_key(qp->pd->context)->id;
 	pkt->payload.length = pkt->message == RONIC_MSG_ATOMIC_WRITE ? 8 : 0;
 	if (pkt->message > RONIC_MSG_WRITE)
 		return;

@@ -13,7 +13,7 @@ static struct object *some_region(u32 context)
 {
 	struct object *mr = some(MR, context);
 
-	if (mr->type != RONIC_MR_PAGES && !sometimes())
+	if (!mr->length && !sometimes())
 		WITH_USUAL_CHOICES(mr = some(MR, context));
 	return mr;
 }
@@ -73,7 +73,7 @@ void give_receive(struct object *qp)
 
 void post_receive(void)
 {
-	struct object *qp = some(QP, ANY_CONTEXT);
+	struct object *qp = some_qp();
 	struct ronic_sge memory = some_memory(qp->context);
 
 	for (u32 n = ONE_OF(1, 1, 2, 16, 100); n; n--)
@@ -85,6 +85,7 @@ static void rekey(struct object *mr, u64 iova, u64 length, u32 access)
 {
 	if (mr->type == RONIC_MR_PAGES || mr->type == RONIC_MR_DMA)
 		return;
+	guest.last_key = mr;
 	mr->id ^= pick(2);
 	mr->iova = access & RONIC_ACCESS_ZERO_BASED ? 0 : iova;
 	mr->length = length;
@@ -96,11 +97,12 @@ static u32 key_access(void)
 				   RONIC_ACCESS_REMOTE_WRITE);
 }
 
-/* Usually one whose key can change. */
-static struct object *some_key(u32 context)
+struct object *some_key(u32 context)
 {
 	struct object *mr = some(MR, context);
 
+	if (guest.last_key && guest.last_key->context == context && !sometimes())
+		return guest.last_key;
 	return mr->type == RONIC_MR_PAGES ? some(MR, context) : mr;
 }
 
@@ -176,9 +178,10 @@ static void describe_request(const struct object *qp, struct ronic_sqe *sqe)
 
 	local = some_memory(qp->context);
 	sqe->num_sge = scatter((void *)(sqe + 1), room / sizeof(local), local);
+	sqe->inline_length = mostly(MIN(local.length, room));
 	if (sometimes() && sqe->opcode < RONIC_OP_READ) {
 		sqe->flags |= RONIC_SQE_INLINE;
-		sqe->inline_length = mostly(MIN(local.length, room));
+		memset(sqe + 1, ONE_OF(0, 1, 0xff), room);
 	}
 	if (qp->type > RONIC_QP_UC) {
 		describe_datagram(qp, &sqe->ud);
@@ -250,20 +253,32 @@ void ring_doorbell(void)
 					 mostly(arg << RONIC_DB_ARG_SHIFT | queue->id), size);
 }
 
+static void change_request(const struct object *qp)
+{
+	struct ronic_sqe *sqe = rig_slot(&qp->sq, qp->sq.position - 1 - sometimes());
+	u32 size = qp->sq.desc.entry_size;
+
+	if (sometimes())
+		describe_request(qp, memset(sqe, 0, size));
+	if (pick(2))
+		sqe->flags ^= 1 << pick(4);
+	if (sometimes())
+		sqe->num_sge = pick(RONIC_MAX_SGE + 2);
+	if (pick(2))
+		memset(sqe + 1, ONE_OF(0, 0xff), size - sizeof(*sqe));
+	scribble_on_sq(qp, sqe, size);
+}
+
 /* On what the device may be about to read, or to read again. */
 void scribble_on_memory(void)
 {
-	struct object *object = some(ONE_OF(QP, QP, MR, CQ, SRQ), ANY_CONTEXT);
+	struct object *object = pick(2) ? some_qp() : some(ONE_OF(MR, CQ, SRQ), ANY_CONTEXT);
 	const struct range *data = &object->readable[0];
-	struct ronic_sqe *sqe;
 
 	if (object->kind == MR) {
 		memset(guest.rig->ram + data->start, any(1), MIN(data->end - data->start, 256));
 	} else if (object->kind == QP && !sometimes()) {
-		sqe = rig_slot(&object->sq, object->sq.position - 1 - pick(2));
-		if (pick(2))
-			describe_request(object, memset(sqe, 0, object->sq.desc.entry_size));
-		scribble_on_sq(object, sqe, object->sq.desc.entry_size);
+		change_request(object);
 	} else {
 		object->ring.header->index += pick(2) ? pick(8) - 4 : any(4);
 	}
