@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 # shellcheck shell=bash
 #
-# What the build scripts share: messages, privileges and cached steps.
+# What the build scripts share: messages, places and privileges.
 
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
-RONIC_CACHE=${RONIC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ronic}
-RONIC_CACHE=$(realpath -m -- "${RONIC_CACHE/#\~\//"$HOME"/}")
-export RONIC_CACHE
+
+# shellcheck source=scripts/cache.sh
+. "$TOP/scripts/cache.sh"
 
 say()
 {
@@ -25,11 +25,25 @@ words()
 	sed 's/#.*//' "$@" | tr -s '[:space:]' '\n' | sed '/^$/d'
 }
 
-# key FILE...: a short hash of the inputs of a step, comments aside.
-key()
+remove()
 {
-	sed -E '/^\s*(#|$)/d' "$@" | sha256sum | cut -c1-10
+	[[ -e $1 ]] || return 0
+	chmod -R u+rwX "$1" 2>/dev/null || true
+	rm -rf --one-file-system "$1"
 }
+
+# expand_home PATH: not every shell expands the tilde in "make NAME=~/dir".
+expand_home()
+{
+	local home=~
+
+	printf '%s\n' "${1/#\~\//"$home"/}"
+}
+
+# shellcheck disable=SC2088 # expand_home does
+RONIC_CACHE=${RONIC_CACHE:-${XDG_CACHE_HOME:-"~/.cache"}/ronic}
+RONIC_CACHE=$(realpath -m -- "$(expand_home "$RONIC_CACHE")")
+export RONIC_CACHE
 
 # The Debian tree. Everything else that is cached was built by the tree's
 # tools, so it lives inside, and goes when the tree goes.
@@ -40,96 +54,41 @@ TREE=$RONIC_CACHE/tree-$(key "$TOP"/scripts/steps/tree.{sh,packages})
 TREE_LOADER=("$TREE/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"
 	--library-path "$TREE/usr/lib/x86_64-linux-gnu")
 
+# kernel_id TREE: differs wherever a module would not load.
+kernel_id()
+{
+	key "$1"/usr/src/linux-headers-*-amd64/{Module.symvers,include/generated/utsrelease.h}
+}
+
 # as_root WHY COMMAND...
 as_root()
 {
-	local why=$1
-
-	shift
 	if ((EUID == 0)); then
-		"$@"
-	elif command -v sudo >/dev/null; then
-		sudo --preserve-env=http_proxy,https_proxy,no_proxy,TMPDIR \
-			-p "[sudo] password for %p, to $why: " "$@"
+		"${@:2}"
 	else
-		die "root is needed to $why, and there is no sudo: run as root"
+		sudo --preserve-env=http_proxy,https_proxy,no_proxy,TMPDIR \
+			-p "[sudo] password for %p, to $1: " "${@:2}"
 	fi
 }
 
-remove()
+# need_root WHY [OTHER-CURE]: ask for any password now, or say what to do.
+need_root()
 {
-	[[ -e $1 ]] || return 0
-	chmod -R u+rwX "$1" 2>/dev/null || true
-	rm -rf --one-file-system "$1"
+	local cure="run as root or as a user who may use sudo${2:+, or $2}"
+
+	((EUID != 0)) || return 0
+	command -v sudo >/dev/null ||
+		die "root is needed to $1, and there is no sudo: $cure"
+	as_root "$1" true || die "root is needed to $1, and sudo refused: $cure"
 }
 
-# Keep a long step visibly alive for as long as its shell is.
-progress()
+# For a long run that enters the tree where nobody could type a password. If
+# that takes sudo, ask now, and keep its time stamp fresh while this shell lives.
+keep_privileges()
 {
-	local title=$1 log=$2 parent=$3 start=$SECONDS every=20
+	((EUID != 0)) || return 0
+	! bwrap --ro-bind / / --dev /dev true 2>/dev/null || return 0
 
-	[[ -t 2 ]] && every=1
-	while read -rt "$every" || (($? > 128)); do
-		kill -0 "$parent" 2>/dev/null || break
-		if [[ -t 2 ]]; then
-			printf '\r\e[K  %4ds  %.68s' $((SECONDS - start)) \
-				"$(tail -n 1 "$log" | tr -cd '[:print:]')" >&2
-		else
-			say "$title: $((SECONDS - start)) s"
-		fi
-	done
-	[[ ! -t 2 ]] || printf '\r\e[K' >&2
-}
-
-explain_failure()
-{
-	local title=$1 log=$2
-
-	tail -n 25 "$log" >&2
-	if grep -q 'No space left on device' "$log"; then
-		say "the disk is full: free some, or point RONIC_CACHE and" \
-			"TMPDIR at a disk with 4 GB"
-	elif grep -qE 'NO_PUBKEY|Missing key' "$log"; then
-		say "this host's Debian keys are too old: upgrade the package" \
-			"debian-archive-keyring, or set RONIC_KEYRING"
-	elif grep -qE 'Failed to fetch|(not resolve|failure resolving)' "$log"
-	then
-		say "the Debian archive is out of reach: check the network," \
-			"set RONIC_MIRROR, or restore a saved RONIC_CACHE"
-	fi
-	die "failed: $title; the whole log is $log"
-}
-
-# cached DIR TITLE COMMAND...
-#
-# Unless DIR exists, run "COMMAND... DIR.part" and rename the result to DIR.
-# DIR is therefore either whole or absent, however the step ends. Of several
-# callers one runs the step and the others wait. The output goes to DIR.log.
-cached()
-{
-	local dir=$1 title=$2
-
-	shift 2
-	[[ ! -d $dir ]] || return 0
-	mkdir -p "${dir%/*}" || die "cannot write to the cache; set RONIC_CACHE"
-	(
-		# The step inherits the lock: one that outlives a killed caller
-		# keeps the next caller out of DIR.part.
-		if ! flock -n 9; then
-			say "$title: waiting for another build"
-			flock 9
-		fi
-		[[ ! -d $dir ]] || exit 0
-
-		say "$title (log: $dir.log)"
-		remove "$dir.part"
-		mkdir "$dir.part" && : >"$dir.log" || exit
-		self=$BASHPID status=0
-		exec 8> >(progress "$title" "$dir.log" "$self" 9>&-)
-		"$@" "$dir.part" </dev/null >>"$dir.log" 2>&1 8>&- || status=$?
-		exec 8>&-
-		wait $!
-		((status == 0)) || explain_failure "$title" "$dir.log"
-		mv -T "$dir.part" "$dir"
-	) 9>"$dir.lock"
+	"$TOP/scripts/in-tree" true || exit
+	(while sudo -nv && kill -0 $$; do sleep 30; done &) &>/dev/null
 }

@@ -186,6 +186,7 @@ for profile in "${profiles[@]}"; do
 		die "PROFILE is inorder, typical or hostile, not '$profile'"
 done
 
+keep_privileges
 begin_run
 "suite_${1:-default}"
 finish_run

@@ -108,6 +108,41 @@ test_second_caller_waits()
 	wait "$first" && wait "$second" && [[ $message == *waiting* ]] && ran_once
 }
 
+test_missing_file_is_made_again()
+{
+	cached "$step" title succeed && echo >"$step/other" &&
+		rm "$step/result" "$scratch/runs" &&
+		cached "$step" title succeed && ran_once &&
+		grep -qF "damaged: $step/result " "$scratch/stderr"
+}
+
+test_truncated_file_is_made_again()
+{
+	cached "$step" title succeed && truncate -s 2 "$step/result" &&
+		rm "$scratch/runs" && cached "$step" title succeed && ran_once
+}
+
+test_restored_copy_is_intact()
+{
+	cached "$step" title succeed && mkdir "$scratch/elsewhere" &&
+		tar -cC "$RONIC_CACHE" . | tar -xmC "$scratch/elsewhere" &&
+		rm -r "$RONIC_CACHE" && step=$scratch/elsewhere/step &&
+		cached "$step" title succeed && ran_once
+}
+
+test_damaged_tree_is_named_and_kept()
+{
+	cached "$TREE" title succeed && rm "$TREE/result" &&
+		! scripts/setup tree && [[ -d $TREE ]] &&
+		grep -qF "remove $TREE" "$scratch/stderr"
+}
+
+test_unwritable_cache_is_named()
+{
+	: >"$RONIC_CACHE" && ! scripts/setup tree &&
+		grep -q "set RONIC_CACHE" "$scratch/stderr"
+}
+
 test_key_follows_inputs()
 {
 	local one
