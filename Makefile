@@ -12,18 +12,20 @@ JOBS ?= $(shell nproc)
 # These reach the scripts through the environment, where they stay text.
 export B RUNS T PROFILE SEED QEMU KERNEL IOMMU FILES
 export F DURATION
-export RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
+export PREFIX DESTDIR RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
 
 compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
 .PHONY: all qemu driver provider tools selftests unit fuzzers
 .PHONY: demo test bench fuzz coverage lint clean distclean help
+.PHONY: install built uninstall
 
 all:
 	@scripts/setup qemu@10.0 rdma-core siw
 	@$(compile) all
 	@scripts/guest-image build
 	@scripts/guest-kernel 6.12 >/dev/null
+	@touch build/finished
 
 # The cached step that each part needs.
 provider: step := rdma-core
@@ -75,6 +77,16 @@ lint:
 	@scripts/setup sources qemu-source@10.0
 	@set -f; scripts/in-tree scripts/lint.sh $$FILES
 
+# Root installs what the checkout's owner has built, and builds nothing there.
+install: $(shell [ "$$(id -u)" = 0 ] && [ ! -O . ] && echo built || echo all)
+	@scripts/install
+
+built:
+	@scripts/install --check
+
+uninstall:
+	@scripts/install --remove
+
 clean:
 	rm -rf build
 
@@ -106,6 +118,10 @@ make lint       check style, scripts and licence tags
                   FILES='A B'    only these files or directories
 make            build everything that ronic-vm needs, into build/
 make PART       build qemu, driver, provider, tools, selftests, unit or fuzzers
+make install    build, and install ronic-vm, ronic-trace and ronic-qemu
+                  PREFIX=DIR     there (default: /usr/local)
+                  DESTDIR=DIR    with this before the prefix
+make uninstall  remove them; takes PREFIX and DESTDIR too
 make clean      remove build/
 make distclean  remove build/ and the cache, which all checkouts share
 

@@ -67,15 +67,16 @@ progress()
 	[[ ! -t 2 ]] || printf '\r\e[K' >&2
 }
 
-# explain_failure DIR: say what the cause was, if it is a common one.
+# explain_failure TITLE LOG [DEBRIS]: die, with the cause if it is a common one.
 explain_failure()
 {
-	local log=$1.log
+	local title=$1 log=$2
 
+	tail -n 25 "$log" >&2
 	# A full disk has no room for the message that says so.
 	if grep -qsE 'No space left on device|Disk quota exceeded' "$log" ||
-		(($(free_mib "${1%/*}") < 2)); then
-		remove "$1.part"
+		(($(free_mib "${log%/*}") < 2)); then
+		remove "${3:-}"
 		say "the disk is full: free some, or point RONIC_CACHE and" \
 			"TMPDIR at a disk with 4 GB"
 	elif grep -qsE 'NO_PUBKEY|Missing key' "$log"; then
@@ -86,6 +87,7 @@ explain_failure()
 		say "the Debian archive is out of reach: check the network," \
 			"set RONIC_MIRROR, or restore a saved RONIC_CACHE"
 	fi
+	die "failed: $title; the whole log is $log"
 }
 
 # run_logged DIR TITLE COMMAND...
@@ -135,9 +137,6 @@ cached()
 			run_logged "$dir" "$title" "$@" &&
 			inventory "$dir.part" "${watched[@]}" >"$dir.files" &&
 			mv -T "$dir.part" "$dir" && exit
-
-		tail -n 25 "$dir.log" >&2
-		explain_failure "$dir"
-		die "failed: $title; the whole log is $dir.log"
+		explain_failure "$title" "$dir.log" "$dir.part"
 	) 9>"$dir.lock"
 }

@@ -109,7 +109,7 @@ check_tags()
 
 	while read -r file; do
 		case $file in
-		LICENSES/*) continue ;;
+		LICENSES/* | VERSION) continue ;;
 		qemu-device/qemu/*) allowed='GPL-2\.0-or-later' ;;
 		driver/*) allowed="$either|$uapi" ;;
 		selftests/*) allowed="$either|GPL-2\.0-only" ;;

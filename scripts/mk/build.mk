@@ -74,5 +74,5 @@ qemu driver provider tools selftests unit:
 	@:
 
 include scripts/mk/device.mk scripts/mk/qemu.mk scripts/mk/kernel.mk scripts/mk/user.mk
-include scripts/mk/fuzz.mk
+include scripts/mk/fuzz.mk scripts/mk/man.mk
 -include $(shell find $(O)/{core,glue-*,unit,provider,user} -name '*.d' 2>/dev/null)

@@ -17,8 +17,10 @@ $(PROVIDER): $(call inputs,provider,userspace/provider) \
 
 provider: $(PROVIDER)
 
-user_CFLAGS := $(CFLAGS) -Iuserspace -Iuserspace/tools $(CORE_INCLUDES) $(GLIB_CFLAGS)
+user_CFLAGS := $(CFLAGS) -Iuserspace -Iuserspace/tools $(CORE_INCLUDES) $(GLIB_CFLAGS) \
+	-DRONIC_VERSION='"$(file <VERSION)"'
 $(eval $(call flavour,user))
+$(call objects,user,userspace/tools/*): VERSION
 
 # Tools: a program for each directory. Those that run on the host, or before
 # the guest has a root, are static and go in build/; the others go on the

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "nic/settings.h"
+#include "version.h"
 
 #define DEBUGFS		"/sys/kernel/debug"
 #define NICS		DEBUGFS "/ronic"
@@ -24,6 +25,7 @@ static char *device;
 static const GOptionEntry entries[] = {
 	{ "device", 'd', 0, G_OPTION_ARG_FILENAME, &device,
 	  "Only this NIC, such as ronic0 (default: all)", "DEVICE" },
+	VERSION_OPTION,
 	{}
 };
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ronic-trace.h"
+#include "version.h"
 
 static const struct command {
 	const char *name;
@@ -131,6 +132,7 @@ int main(int argc, char **argv)
 		NUMBER("before", "How many TLPs before it (default: 4)"),
 		NUMBER("after", "How many after it (default: 24)"),
 		{ "svg", 0, 0, G_OPTION_ARG_NONE, &choice.svg, "Export a picture", NULL },
+		VERSION_OPTION,
 		{
 			.long_name = G_OPTION_REMAINING,
 			.arg = G_OPTION_ARG_FILENAME_ARRAY,

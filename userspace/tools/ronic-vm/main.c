@@ -36,22 +36,6 @@ void die(const char *fmt, ...)
 	_exit(EXIT_LAUNCHER);
 }
 
-/* The path of something that make has put beside this program. */
-char *product(const char *name)
-{
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *dir = NULL;
-	char *path;
-
-	if (!self)
-		die("cannot find this program: is /proc mounted?");
-	dir = g_path_get_dirname(self);
-	path = g_build_filename(dir, name, NULL);
-	if (access(path, R_OK))
-		die("%s: %s; run make", path, g_strerror(errno));
-	return path;
-}
-
 /* The line that a script prints, or NULL if it has failed and said why. */
 char *script_output(const char **argv)
 {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "version.h"
 #include "vm.h"
 
 #define MAX_CPUS	64
@@ -276,6 +277,7 @@ static const GOptionEntry flags[] = {
 	FLAG("no-boot", no_boot, "Run COMMAND in the guest's file system, natively"),
 	FLAG("guest-errors", guest_errors, "Show what the device refuses, and why"),
 	FLAG("print-qemu", print_qemu, "Print the QEMU command line and stop"),
+	VERSION_OPTION,
 	{}
 };
 

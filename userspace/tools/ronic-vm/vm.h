@@ -112,13 +112,15 @@ extern struct options options;
 /* main.c */
 void G_GNUC_PRINTF(1, 2) say(const char *fmt, ...);
 void G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) die(const char *fmt, ...);
-char *product(const char *name);
 char *script_output(const char **argv);
 void G_GNUC_PRINTF(2, 3) add_arg(GPtrArray *argv, const char *fmt, ...);
 void G_GNUC_PRINTF(3, 4) add_option(GPtrArray *argv, const char *name,
 				    const char *fmt, ...);
 void make_socket_pair(int ends[2]);
 char *shell_command(char **argv);
+
+/* product.c */
+char *product(const char *name);
 
 /* options.c */
 void define_option(GOptionGroup *group, const char *name, const char *arg,
