@@ -11,13 +11,13 @@ JOBS ?= $(shell nproc)
 
 # These reach the scripts through the environment, where they stay text.
 export B RUNS T PROFILE SEED QEMU KERNEL IOMMU FILES
-export F DURATION
+export F DURATION MINUTES
 export PREFIX DESTDIR RONIC_CACHE RONIC_MIRROR RONIC_KEYRING
 
 compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
 .PHONY: all qemu driver provider tools selftests unit fuzzers
-.PHONY: demo test bench fuzz coverage lint clean distclean help
+.PHONY: demo test soak bench fuzz coverage lint clean distclean help
 .PHONY: install built uninstall
 
 all:
@@ -46,6 +46,9 @@ qemu@%:
 
 demo bench: all
 	@scripts/$@.sh
+
+soak: all
+	@selftests/host/soak.sh "$${MINUTES:-20}"
 
 SUITES := $(addprefix test-,interop debug sanitized matrix)
 .PHONY: $(SUITES)
@@ -107,6 +110,9 @@ make test-SUITE run more tests, with the same variables:
                   debug          on a kernel with KASAN, lockdep and kmemleak
                   sanitized      on a QEMU with ASan and UBSan
                   matrix         on Linux 6.12 and 7.3, and QEMU 10.0 and 11.1
+make soak       check every byte of mixed traffic under faults, kills and resets
+                  MINUTES=N      for this long (default: 20)
+                  SEED=N         with this seed
 make bench      measure ronic beside rxe and siw
                   B=NAME[,NAME]  only these sections
                   RUNS=N         the median of N runs (default: 3)

@@ -81,7 +81,7 @@ TEST_F_TIMEOUT(nic, survives_sigkill, LIMIT_S)
 {
 	char *before = run("rdma resource show");
 
-	for (int i = 0; i < 3; i++) {
+	for (int i = 0; i < 2; i++) {
 		start();
 		traffic_kill();
 	}

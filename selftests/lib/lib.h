@@ -155,6 +155,7 @@ struct end_attr {
 	bool signal_all;
 	enum ibv_mtu mtu;	/* 4096 */
 	bool no_rnr_retry;	/* retry for ever */
+	uint8_t ack_timeout;	/* about a second */
 };
 
 /* One end of a connection. */

@@ -120,7 +120,7 @@ void end_to_rts(struct end *end)
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_RTS,
 		.sq_psn = FIRST_PSN,
-		.timeout = ACK_TIMEOUT,
+		.timeout = end->attr.ack_timeout ?: ACK_TIMEOUT,
 		.retry_cnt = 7,
 		.rnr_retry = end->attr.no_rnr_retry ? 0 : RETRY_FOR_EVER,
 		.max_rd_atomic = RD_ATOMIC,
