@@ -105,7 +105,8 @@ from_objects()
 {
 	cd "$1"
 	release=$(<include/config/kernel.release)
-	if grep -qx CONFIG_PVH=y .config; then
+	# The PVH entry can call instrumented code before KASAN's shadow exists.
+	if grep -qx CONFIG_PVH=y .config && ! grep -qx CONFIG_KASAN=y .config; then
 		strip -o "$out/image.new" vmlinux
 	else
 		cp arch/x86/boot/bzImage "$out/image.new"

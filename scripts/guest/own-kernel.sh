@@ -9,27 +9,28 @@ option()
 	sed -n "s/^CONFIG_$1=\"\?\([^\"]*\)\"\?$/\1/p" "$objects/.config"
 }
 
+# check_options DIR CONFIG_NAME=VALUE...
 check_options()
 {
 	local fragment=$TOP/scripts/guest/kernel.config lacking
 
 	[[ $(option INFINIBAND_RONIC) != y ]] ||
 		die "$1 has ronic built in; set CONFIG_INFINIBAND_RONIC to m or n"
-	lacking=$("$TOP/scripts/guest/lacks.sh" "$objects/.config" "$fragment") &&
-		return
+	lacking=$("$TOP/scripts/guest/lacks.sh" "$objects/.config" "$fragment" \
+		<(printf '%s\n' "${@:2}")) && return
 
 	say "the kernel in $1 needs these options (y will do for m):"
 	echo "$lacking" >&2
 	[[ $lacking != *PAGE_POOL* ]] ||
 		say "CONFIG_PAGE_POOL has no prompt; CONFIG_VETH selects it"
-	die "the whole list, for the kernel's merge_config.sh, is $fragment"
+	die "what every guest needs is in $fragment, for merge_config.sh"
 }
 
 check_built()
 {
 	local file files=(vmlinux Module.symvers modules.order modules.builtin)
 
-	[[ $(option PVH) ]] || files+=(arch/x86/boot/bzImage)
+	[[ $(option PVH) && ! $(option KASAN) ]] || files+=(arch/x86/boot/bzImage)
 	for file in "${files[@]}"; do
 		[[ -f $objects/$file ]] ||
 			die "$1 has no $file; run make for that kernel"
@@ -79,7 +80,7 @@ find_own()
 	[[ -f $objects/.config ]] ||
 		die "$1 has no .config; name the directory where the kernel was" \
 			"built, which is that of O= if you gave one"
-	check_options "$1"
+	check_options "$@"
 	check_built "$1"
 	choose_compiler
 

@@ -20,8 +20,8 @@ if ! /ronic/scripts/guest/lacks.sh .config wanted; then
 	echo "Kconfig dropped these options: their dependencies are not met"
 	exit 1
 fi
-make -C "$1" O="$PWD" -j"$(nproc)" CONFIG_INFINIBAND_RONIC= vmlinux modules
+make -C "$1" O="$PWD" -j"$(nproc)" CONFIG_INFINIBAND_RONIC= bzImage modules
 
 rsync -a --include={/scripts,/tools,/arch/x86/tools}'/***' --include=/vmlinux.o \
-	--exclude={'*.[oa]','.*.[oa].cmd','.tmp*'} ./ "$2"
+	--exclude={'*.[oa]','.*.[oa].cmd','.tmp*','vmlinux.bin*',compressed/} ./ "$2"
 ln -sfn "../${1##*/}" "$2/source"

@@ -29,12 +29,11 @@ vm --kernel ./linux/ --print-qemu
 check "nothing is done twice" test "$status" = 0 -a ! -s err
 prepared=$(grep -o 'kernels/own-[0-9a-f]*' out | head -n 1)
 
-# As if it had been built again, with one module fewer and another banner.
+# As if it had been built again, with one module fewer.
 sed -i /dummy/d linux/modules.order
-LC_ALL=C sed -i 's/ronic@ronic/again@ronic/g' linux/vmlinux
-vm --kernel linux -- sh -c 'grep -o again@ronic /proc/version
-	modprobe dummy || echo no dummy'
-check "a rebuilt kernel is noticed" said again@ronic 'no dummy'
+touch linux/arch/x86/boot/bzImage
+vm --kernel linux -- modprobe dummy
+check "a rebuilt kernel is noticed" ended 1 'Module dummy not found'
 
-[[ -z $prepared ]] || rm -r "${VM%/*}/$prepared"
+rm -r "${VM%/*}/${prepared:?}"
 finish

@@ -7,6 +7,9 @@ NEEDS=$PWD/scripts/guest/kernel.config
 # shellcheck source=selftests/host/launcher/lib.sh
 . selftests/host/launcher/lib.sh
 
+# The options of a whole test run would change what a kernel needs.
+unset RONIC_VM_OPTIONS
+
 # refused NAME TEXT...
 refused()
 {
@@ -33,6 +36,11 @@ refused "a configuration, naming all that it lacks" CONFIG_EROFS_FS=m \
 	CONFIG_TMPFS=y CONFIG_DEVTMPFS=y CONFIG_PAGE_POOL=y CONFIG_VETH \
 	'CONFIG_MODULE_SIG_FORCE is not set'
 check "and nothing that it has" test "$(grep -c '^  .*CONFIG_' err)" = 5
+
+configure ''
+vm --kernel 'my linux' --iommu --rxe-guest 0 -- true
+check "refuses a kernel that lacks what an option needs" \
+	ended 125 CONFIG_INTEL_IOMMU=y CONFIG_RDMA_RXE=m CONFIG_VIRTIO_NET=m
 
 configure '1i CONFIG_INFINIBAND_RONIC=y'
 refused "a kernel with the driver built in" 'has ronic built in'

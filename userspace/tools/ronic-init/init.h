@@ -53,10 +53,12 @@ const char *read_file(const char *path);
 bool eventually(bool (*holds)(const char *arg), const char *arg, int seconds);
 void run(const char *script);
 
-/* root.c */
-void mount_early(void);
+/* modules.c */
 void load_module(const char *path, const char *parameters);
 void load_boot_modules(void);
+
+/* root.c */
+void mount_early(void);
 void enter_root(void);
 void mount_products(bool other_kernel);
 void mount_shares(const struct plan *plan);

@@ -4,24 +4,22 @@
  * the first is Debian and any other a layer of packages, under a tmpfs that
  * takes the writes. The host's directories come on top.
  */
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "init.h"
 
+#define OPTIONS_9P	"trans=virtio,version=9p2000.L,msize=512000"
 /*
  * Reads and writes go straight to the host, so that it and other guests see
  * them at once. Only mappings use the page cache.
  */
-#define OPTIONS_9P "trans=virtio,version=9p2000.L,msize=512000,access=client," \
-		   "cache=mmap,directio,noxattr"
+#define OPTIONS_SHARE	OPTIONS_9P ",access=client,cache=mmap,directio,noxattr"
 
 static void mount_at(const char *dir, const char *type, const char *source,
 		     unsigned long flags, const char *options)
@@ -47,39 +45,12 @@ static void mount_optional(const char *dir, const char *type,
 
 static void mount_constant(const char *dir, const char *tag)
 {
-	mount_at(dir, "9p", tag, MS_RDONLY,
-		 "trans=virtio,version=9p2000.L,msize=512000,cache=loose");
+	mount_at(dir, "9p", tag, MS_RDONLY, OPTIONS_9P ",cache=loose");
 }
 
 void mount_early(void)
 {
 	mount_virtual("/dev", "devtmpfs", NULL);
-}
-
-void load_module(const char *path, const char *parameters)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	/* ENODEV is from code for a feature that this CPU lacks. */
-	if (fd < 0 ||
-	    (syscall(SYS_finit_module, fd, parameters, 0) && errno != ENODEV))
-		die("cannot load %s: %m", path);
-	close(fd);
-}
-
-void load_boot_modules(void)
-{
-	glob_t modules;
-
-	/* A kernel may have them all built in. */
-	if (glob("/modules/*.ko", 0, NULL, &modules))
-		return;
-
-	for (size_t i = 0; i < modules.gl_pathc; i++) {
-		load_module(modules.gl_pathv[i], "");
-		unlink(modules.gl_pathv[i]);
-	}
-	globfree(&modules);
 }
 
 /* Returns overlayfs's list of lower directories, the topmost first. */
@@ -166,5 +137,5 @@ void mount_shares(const struct plan *plan)
 {
 	for (unsigned int i = 0; i < plan->nr_shares; i++)
 		mount_at(plan->shares[i].path, "9p", format(TAG_SHARE, i),
-			 plan->shares[i].read_only ? MS_RDONLY : 0, OPTIONS_9P);
+			 plan->shares[i].read_only ? MS_RDONLY : 0, OPTIONS_SHARE);
 }

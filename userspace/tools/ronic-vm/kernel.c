@@ -20,14 +20,22 @@ static char *directory;
 /* make has prepared the default kernel, so that its boots wait for nothing. */
 void kernel_prepare(void)
 {
-	const char *argv[] = { NULL, options.kernel, NULL };
+	GPtrArray *argv;
 
 	if (!options.kernel) {
 		directory = product("kernels/" DEFAULT_KERNEL);
 		return;
 	}
 
-	argv[0] = product("scripts/guest-kernel");
+	argv = new_command();
+	add_arg(argv, "%s", product("scripts/guest-kernel"));
+	add_arg(argv, "%s", options.kernel);
+	if (options.iommu)
+		add_arg(argv, "CONFIG_INTEL_IOMMU=y");
+	if (options.rxe_guests) {
+		add_arg(argv, "CONFIG_RDMA_RXE=m");
+		add_arg(argv, "CONFIG_VIRTIO_NET=m");
+	}
 	directory = script_output(argv);
 	if (!directory)
 		die("--kernel: cannot boot '%s'", options.kernel);

@@ -37,16 +37,21 @@ void die(const char *fmt, ...)
 }
 
 /* The line that a script prints, or NULL if it has failed and said why. */
-char *script_output(const char **argv)
+char *script_output(GPtrArray *argv)
 {
 	GError *err = NULL;
 	char *line;
 	int status;
 
-	if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL,
-			  &line, NULL, &status, &err))
+	if (!g_spawn_sync(NULL, (char **)argv->pdata, NULL, G_SPAWN_DEFAULT,
+			  NULL, NULL, &line, NULL, &status, &err))
 		die("%s", err->message);
 	return status ? NULL : g_strchomp(line);
+}
+
+GPtrArray *new_command(void)
+{
+	return g_ptr_array_new_null_terminated(0, NULL, true);
 }
 
 void add_arg(GPtrArray *argv, const char *fmt, ...)

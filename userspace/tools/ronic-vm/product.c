@@ -32,7 +32,10 @@ static const char *workspace(void)
 	static char *dir;
 
 	if (!dir && !access(script, F_OK)) {
-		dir = script_output((const char *[]){ script, NULL });
+		GPtrArray *argv = new_command();
+
+		add_arg(argv, "%s", script);
+		dir = script_output(argv);
 		if (!dir)
 			die("the guest could not be prepared");
 	}

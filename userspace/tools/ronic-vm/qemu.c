@@ -157,7 +157,7 @@ static void add_root_port(GPtrArray *argv, unsigned int rank, unsigned int port)
 
 char **qemu_command(unsigned int rank, const char *layer)
 {
-	GPtrArray *argv = g_ptr_array_new_null_terminated(0, NULL, true);
+	GPtrArray *argv = new_command();
 
 	add_machine(argv, rank);
 	add_kernel(argv);

@@ -5,11 +5,6 @@
 
 #include "vm.h"
 
-static GPtrArray *new_command(void)
-{
-	return g_ptr_array_new_null_terminated(0, NULL, true);
-}
-
 /* Returns the directory that scripts/guest-layer makes for the packages. */
 char *make_layer(void)
 {
@@ -20,7 +15,7 @@ char *make_layer(void)
 	add_arg(argv, "%s", product("tree"));
 	g_ptr_array_extend(argv, options.packages, NULL, NULL);
 
-	dir = script_output((const char **)argv->pdata);
+	dir = script_output(argv);
 	if (!dir)
 		die("--with: the packages could not be installed");
 	return dir;

@@ -112,7 +112,8 @@ extern struct options options;
 /* main.c */
 void G_GNUC_PRINTF(1, 2) say(const char *fmt, ...);
 void G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) die(const char *fmt, ...);
-char *script_output(const char **argv);
+char *script_output(GPtrArray *argv);
+GPtrArray *new_command(void);
 void G_GNUC_PRINTF(2, 3) add_arg(GPtrArray *argv, const char *fmt, ...);
 void G_GNUC_PRINTF(3, 4) add_option(GPtrArray *argv, const char *name,
 				    const char *fmt, ...);
