@@ -43,7 +43,9 @@ static void append_value(GString *text)
 	if (!sometimes())
 		g_string_append_printf(text, "%" G_GUINT64_FORMAT,
 				       any(sometimes() ? pick(9) : 1));
-	g_string_append(text, PICK_FROM(units));
+	if (sometimes())
+		g_string_append_printf(text, ".%04u", pick(20000));
+	g_string_append(text, pick(2) ? PICK_FROM(units) : units[pick(4)]);
 }
 
 static void append_item(GString *text, bool fault)

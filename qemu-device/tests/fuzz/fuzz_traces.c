@@ -23,6 +23,15 @@ static void put(struct draft *draft, void *data, size_t size)
 	g_byte_array_append(draft->bytes, data, size);
 }
 
+/* A byte of the record, which is rarely just past its greatest value. */
+static u8 up_to(struct draft *draft, u8 greatest)
+{
+	if (!sometimes() || !rarely())
+		return pick(greatest + 1);
+	draft->damaged = true;
+	return greatest + 1;
+}
+
 static void issue_tlp(struct draft *draft, bool waits)
 {
 	struct ronic_trace_record r = {
@@ -31,12 +40,12 @@ static void issue_tlp(struct draft *draft, bool waits)
 		.time = draft->time,
 	};
 
-	r.type = waits ? RONIC_TRACE_WRITE : pick(RONIC_TRACE_COMPLETION + 1);
-	r.cargo = pick(2) ? pick(RONIC_TRACE_RECEIVE_WQE + 1) : RONIC_TRACE_PAYLOAD;
-	r.flags = pick(2 * RONIC_TRACE_STALLED);
+	r.type = waits ? RONIC_TRACE_WRITE : up_to(draft, RONIC_TRACE_COMPLETION);
+	r.cargo = pick(2) ? up_to(draft, RONIC_TRACE_RECEIVE_WQE) : RONIC_TRACE_PAYLOAD;
+	r.flags = up_to(draft, 2 * RONIC_TRACE_STALLED - 1);
 	r.enabled = 3 - (sometimes() ? pick(4) : 0);
-	r.sent = pick(4);
-	r.arrived = sometimes() ? pick(4) : r.sent;
+	r.sent = up_to(draft, 3);
+	r.arrived = sometimes() ? up_to(draft, 3) : r.sent;
 	r.axi_id = pick(3);
 	r.requester = mostly(pick(3));
 	r.limit = 128 << pick(6);

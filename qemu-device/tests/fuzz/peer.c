@@ -20,6 +20,17 @@ struct frame {
 	u8 bytes[RONIC_MAX_FRAME + 8];
 };
 
+static void check_parser(const u8 *frame, u32 len)
+{
+	struct ronic_route route;
+	struct ronic_packet pkt;
+
+	if (len < ETHERNET || ronic_frame_parse(frame, len, &route, &pkt) != RONIC_FRAME_ROCE)
+		return;
+	g_assert_true(pkt.payload.bytes >= frame + ETHERNET + IPV4 + UDP + BTH);
+	g_assert_cmpuint(pkt.payload.bytes - frame + (u64)pkt.payload.length + ICRC, <=, len);
+}
+
 /* In a block of just its size, so that ASan sees a read past its end. */
 static bool offer(const struct frame *frame)
 {
@@ -27,6 +38,7 @@ static bool offer(const struct frame *frame)
 	bool taken = ronic_nic_receive(guest.rig->nic, copy, frame->len);
 
 	audit();
+	check_parser(copy, frame->len);
 	return taken;
 }
 
@@ -138,6 +150,7 @@ bool reflect_frame(void)
 
 static void damage(struct frame *frame)
 {
+	u8 *ip = ip_header(frame), *bth = ip + (is_ipv4(ip) ? IPV4 : IPV6) + UDP;
 	u32 len = frame->len;
 
 	if (sometimes()) {
@@ -148,7 +161,7 @@ static void damage(struct frame *frame)
 		memset(frame->bytes + frame->len, 0, len - frame->len);
 	frame->len = len;
 	do {
-		u8 *byte = frame->bytes + pick(HEADERS);
+		u8 *byte = pick(2) ? frame->bytes + pick(HEADERS) : bth + pick(pick(2) ? 2 : 40);
 
 		*byte = pick(2) ? pick(256) : *byte ^ 1 << pick(8);
 	} while (pick(2));
