@@ -52,12 +52,13 @@ static const struct ronic_setting fault_table[] = {
 static bool parse_fault(const char *item, struct ronic_faults *faults,
 			size_t *mistake, GError **err)
 {
-	size_t length = strcspn(item, "=@");
-	g_autofree char *word = g_strstrip(g_strndup(item, length));
-	g_autofree char *name = g_strdup_printf("%s%.1s", word, item + length);
-	g_autofree char *value = g_strdup(item + length + !!item[length]);
+	g_autofree char *word = NULL, *name = NULL, *value = NULL;
 	struct ronic_setting row = { .name = "item" };
+	size_t length = strcspn(item, "=@");
 
+	word = g_strstrip(g_strndup(item, length));
+	name = g_strdup_printf("%s%.1s", word, item + length);
+	value = g_strdup(item + length + !!item[length]);
 	*mistake = strspn(item, " ");
 	if (!ronic_row_find(fault_table, name))
 		return ronic_value_refuse(&row, item + *mistake,

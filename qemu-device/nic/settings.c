@@ -140,8 +140,8 @@ bool ronic_setting_parse(const struct ronic_setting *setting,
 			 struct ronic_settings *settings, const char *text,
 			 GError **err)
 {
-	bool file = setting->flags & RONIC_SETTING_FILE;
 	g_autofree char *value = g_strdup(text);
+	bool file = setting->flags & RONIC_SETTING_FILE;
 	struct ronic_settings new = *settings;
 
 	if (!file && !g_ascii_strcasecmp(g_strstrip(value), "default")) {

@@ -4,12 +4,6 @@
 
 #define STEP	64U
 
-/* libFuzzer's interface. Its header is for C++. */
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
-size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max, unsigned int seed);
-size_t LLVMFuzzerCustomCrossOver(const u8 *a, size_t a_size, const u8 *b, size_t b_size,
-				 u8 *out, size_t max, unsigned int seed);
-
 static struct {
 	const u8 *at;
 	size_t in_step, after_step;

@@ -8,9 +8,20 @@
 #ifndef RONIC_FUZZ_INPUT_H
 #define RONIC_FUZZ_INPUT_H
 
+#include <stdlib.h>
+
 #include "base.h"
 
 #define MAX_STEPS	128
+
+/* g_error() would end with a signal that libFuzzer saves no input for. */
+#define found_bug(...)	(g_printerr("ERROR: " __VA_ARGS__), abort())
+
+/* libFuzzer's interface. Its header is for C++. */
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max, unsigned int seed);
+size_t LLVMFuzzerCustomCrossOver(const u8 *a, size_t a_size, const u8 *b, size_t b_size,
+				 u8 *out, size_t max, unsigned int seed);
 
 /* Each fuzzer has its own: it goes through one input. */
 void fuzz_one(void);
@@ -37,7 +48,7 @@ void choose_usually(bool on);
 #define WITH_USUAL_CHOICES(statement) \
 	do { choose_usually(true); statement; choose_usually(false); } while (0)
 
-#define PICK_FROM(array)	((array)[pick(G_N_ELEMENTS(array))])
+#define PICK_FROM(array)	((array)[pick(sizeof(array) / sizeof((array)[0]))])
 #define ONE_OF(...)		PICK_FROM(((const u64[]){ __VA_ARGS__ }))
 
 #endif /* RONIC_FUZZ_INPUT_H */

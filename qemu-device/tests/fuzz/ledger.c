@@ -29,24 +29,24 @@ struct object *new_object(enum kind kind, u32 context)
 	return &guest.objects[guest.num_objects++];
 }
 
-static u32 collect(struct object **found, enum kind kind, u32 context, bool only_live)
+static u32 collect(struct object **matches, enum kind kind, u32 context, bool only_live)
 {
 	u32 count = 0;
 
 	for (struct object *o = guest.objects; o < guest.objects + guest.num_objects; o++)
 		if (o->kind == kind && (o->live || !only_live) &&
 		    (context == ANY_CONTEXT || o->context == context))
-			found[count++] = o;
+			matches[count++] = o;
 	return count;
 }
 
 struct object *some(enum kind kind, u32 context)
 {
-	struct object *found[MAX_OBJECTS];
-	u32 count = rarely() ? 0 : collect(found, kind, context, true);
+	struct object *matches[MAX_OBJECTS];
+	u32 count = rarely() ? 0 : collect(matches, kind, context, true);
 
-	count = count ?: collect(found, kind, ANY_CONTEXT, false);
-	return found[pick(count)];
+	count = count ?: collect(matches, kind, ANY_CONTEXT, false);
+	return matches[pick(count)];
 }
 
 struct object *find_object(enum kind kind, u32 id)
@@ -122,8 +122,8 @@ static void *map(struct ronic_host *host, u64 addr, u64 *len, bool write)
 
 	/* A command reads page lists too. */
 	if (!guest.lied && (write || !guest.in_command) && !was_given(addr, *len, write))
-		g_error("the device %s %" PRIu64 " bytes at %#" PRIx64 ", which are not its own",
-			write ? "writes" : "reads", *len, addr);
+		found_bug("the device %s %" PRIu64 " bytes at %#" PRIx64 ", not its own\n",
+			  write ? "writes" : "reads", *len, addr);
 	ledger.bytes += *len;
 	ledger.open_mappings++;
 	return mem;
@@ -172,12 +172,12 @@ void take_stock(void)
 		[PD] = &nic->pds, [MR] = &nic->mrs, [CQ] = &nic->cqs,
 		[SRQ] = &nic->srqs, [QP] = &nic->qps,
 	};
-	struct object *found[MAX_OBJECTS];
+	struct object *matches[MAX_OBJECTS];
 
 	/* The rig has a PD of its own. */
 	for (enum kind kind = PD; kind <= QP && !guest.lied; kind++)
 		g_assert_cmpuint(ronic_table_count(tables[kind]), <=,
-				 collect(found, kind, ANY_CONTEXT, true) + (kind == PD));
+				 collect(matches, kind, ANY_CONTEXT, true) + (kind == PD));
 }
 
 void audit(void)

@@ -192,7 +192,7 @@ static void check_trace(void)
 	enum status status = run_trace_tool(check, fopen(trace_path, "r"), &output);
 
 	if (status > (was_broken ? STATUS_VIOLATION : STATUS_CLEAN))
-		g_error("ronic-trace refuses the trace:\n%s", output);
+		found_bug("ronic-trace refuses the trace:\n%s", output);
 }
 
 static void take_action(const struct action *actions)
@@ -228,7 +228,7 @@ void run_machine(const struct action *actions)
 {
 	static const char *const profiles[] = { "typical", "hostile", "inorder", "hostile" };
 	bool checked, traced, captured, controlled, axi, unplugged;
-	g_autofree char *initial = NULL;
+	g_autofree char *files = NULL, *initial = NULL;
 	struct start start;
 
 	name_files();
@@ -242,10 +242,10 @@ void run_machine(const struct action *actions)
 	start.moderated = sometimes();
 	axi = sometimes();
 	unplugged = pick(2);
-	initial = g_strdup_printf("profile=%s fabric=%s guest-control=%d report=%s trace=%s pcap=%s",
-				  PICK_FROM(profiles), axi ? "axi" : "pcie", controlled,
-				  checked ? report_path : "", traced ? trace_path : "",
-				  captured ? "/dev/null" : "");
+	files = g_strdup_printf("report=%s trace=%s pcap=%s", checked ? report_path : "",
+				traced ? trace_path : "", captured ? "/dev/null" : "");
+	initial = g_strdup_printf("profile=%s fabric=%s guest-control=%d %s", PICK_FROM(profiles),
+				  axi ? "axi" : "pcie", controlled, files);
 	end_step();
 
 	rig_now = 0;

@@ -202,7 +202,9 @@ static void resize_srq(struct object *srq)
 
 static struct object *create_qp(const struct object *pd, enum ronic_qp_type type, bool shared)
 {
-	struct ronic_request request = { RONIC_CMD_CREATE_QP, .qp = { .pd = pd->id, .type = type } };
+	struct ronic_request request = {
+		RONIC_CMD_CREATE_QP, .qp = { .pd = pd->id, .type = type },
+	};
 	struct object *qp = new_object(QP, pd->context);
 
 	qp->pd = pd->id;

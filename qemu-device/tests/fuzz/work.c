@@ -275,13 +275,12 @@ void scribble_on_memory(void)
 	struct object *object = pick(2) ? some_qp() : some(ONE_OF(MR, CQ, SRQ), ANY_CONTEXT);
 	const struct range *data = &object->readable[0];
 
-	if (object->kind == MR) {
+	if (object->kind == MR)
 		memset(guest.rig->ram + data->start, any(1), MIN(data->end - data->start, 256));
-	} else if (object->kind == QP && !sometimes()) {
+	else if (object->kind == QP && !sometimes())
 		change_request(object);
-	} else {
+	else
 		object->ring.header->index += pick(2) ? pick(8) - 4 : any(4);
-	}
 }
 
 /* A completion is of a QP in the CQ's own context. */
