@@ -56,10 +56,13 @@ static void ronic_update_carrier(struct net_device *netdev)
 	ASSERT_RTNL();
 
 	if (!ronic_is_dead(dev) &&
-	    readl(dev->regs + RONIC_REG_STATUS) & RONIC_STATUS_LINK_UP)
+	    readl(dev->regs + RONIC_REG_STATUS) & RONIC_STATUS_LINK_UP) {
 		netif_carrier_on(netdev);
-	else
+	} else if (netif_carrier_ok(netdev)) {
 		netif_carrier_off(netdev);
+		/* The link watch may take a second, and so miss a short loss. */
+		netdev_state_change(netdev);
+	}
 }
 
 static void ronic_link_notify(struct ronic_listener *listener,
