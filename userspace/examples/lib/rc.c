@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later OR BSD-2-Clause
 #include <err.h>
 #include <errno.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -9,6 +10,7 @@
 
 #define PORT		1
 #define GID_INDEX	1	/* the IPv4 address */
+#define SPINS		100000
 #define PATIENCE_S	5
 
 /* For the verbs that return an errno. */
@@ -152,14 +154,31 @@ bool rc_poll(struct ibv_cq *cq)
 	return n;
 }
 
+/* Sleeps a little. A CQ that has failed says so only in an event. */
+static void watch_events(struct ibv_cq *cq)
+{
+	struct pollfd events = { .fd = cq->context->async_fd, .events = POLLIN };
+	struct ibv_async_event event;
+
+	if (poll(&events, 1, 1) < 1 || ibv_get_async_event(cq->context, &event))
+		return;
+	if (event.event_type == IBV_EVENT_DEVICE_FATAL ||
+	    (event.event_type == IBV_EVENT_CQ_ERR && event.element.cq == cq))
+		errx(EXIT_TROUBLE, "event: %s", ibv_event_type_str(event.event_type));
+	ibv_ack_async_event(&event);
+}
+
 void rc_wait(struct ibv_cq *cq)
 {
 	time_t deadline = 0;
 
-	while (!rc_poll(cq)) {
+	for (long spins = 0; !rc_poll(cq); spins++) {
+		if (spins < SPINS)
+			continue;
 		deadline = deadline ?: time(NULL) + PATIENCE_S;
 		if (time(NULL) > deadline)
 			errx(EXIT_TROUBLE, "no completion came in %d s", PATIENCE_S);
+		watch_events(cq);
 	}
 }
 

@@ -27,7 +27,7 @@ void rc_connect(struct ibv_qp *qp, const struct ibv_qp *peer);
 void rc_post(struct ibv_qp *qp, struct ibv_send_wr *wr);
 /* Take one completion, which must be a success. Returns false if there is none. */
 bool rc_poll(struct ibv_cq *cq);
-/* Spin for one, for some seconds at most. */
+/* Wait for one, for some seconds at most. */
 void rc_wait(struct ibv_cq *cq);
 /* ibv_req_notify_cq(), for any completion. */
 void rc_arm(struct ibv_cq *cq);
