@@ -86,7 +86,7 @@ guest()
 host()
 {
 	echo 'Booting a Debian guest with ronic NICs...'
-	in_guest --timeout 5m --root-port "default,$QUIRKY_PORT" -- guest
+	in_guest --timeout 5m --root-port "default,$QUIRKY_PORT" -- "$SELF" guest
 	title 'Try your own program: build/ronic-vm --profile hostile -- COMMAND'
 }
 

@@ -76,7 +76,7 @@ host()
 
 	small=$(host_memcpy $((64 * KIB)))
 	large=$(host_memcpy "$MIB")
-	in_guest -- guest "$small" "$large"
+	in_guest -- "$SELF" guest "$small" "$large"
 }
 
 main "$@"

@@ -23,10 +23,10 @@ host()
 {
 	local figures off on share i
 
-	figures=$(in_guest -- guest)
+	figures=$(in_guest -- "$SELF" guest)
 	mapfile -t off <<<"$figures"
 	# perftest has hazards of its own: it keeps rewriting one relaxed buffer.
-	figures=$(in_guest --suppress <(echo '* ib_*') -- guest)
+	figures=$(in_guest --suppress <(echo '* ib_*') -- "$SELF" guest)
 	mapfile -t on <<<"$figures"
 
 	heading 'The checker' off on speed

@@ -25,7 +25,7 @@ guest()
 
 host()
 {
-	in_guest -- guest
+	in_guest -- "$SELF" guest
 }
 
 main "$@"

@@ -116,7 +116,7 @@ host()
 
 	coproc vm {
 		exec build/ronic-vm --timeout 20m --memory "$GUEST_MIB" \
-			-- scripts/bench/footprint.sh guest
+			-- "$SELF" guest
 	}
 	launcher=$! input=${vm[1]}
 	read -ru "${vm[0]}" || die "the guest did not start"

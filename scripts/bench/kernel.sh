@@ -111,10 +111,11 @@ host()
 {
 	local ronic virtio
 
-	in_guest --with "$PACKAGES" -- loopback
+	in_guest --with "$PACKAGES" -- "$SELF" loopback
 
-	ronic=$(in_guest --with "$PACKAGES" --guests 2 -- tcp)
-	virtio=$(in_guest --with "$PACKAGES" --guests 2 --rxe-guest 0 --rxe-guest 1 -- tcp)
+	ronic=$(in_guest --with "$PACKAGES" --guests 2 -- "$SELF" tcp)
+	virtio=$(in_guest --with "$PACKAGES" --guests 2 --rxe-guest 0 --rxe-guest 1 \
+		-- "$SELF" tcp)
 	heading 'Between two guests' ronic virtio-net lead
 	row 'TCP, MiB/s' "${ronic#* }" "${virtio#* }" \
 		"$(lead higher "${ronic#* }" "${virtio#* }")"

@@ -2,16 +2,17 @@
 # shellcheck shell=bash
 #
 # What the benchmarks and the demo share. Such a script has a function "host",
-# which passes others of its functions to in_guest, and ends with: main "$@"
+# which runs others of its functions by in_guest, and ends with: main "$@"
 
 set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C
 
-script=$(realpath -- "$0")
+SELF=$(realpath -- "$0")
 # shellcheck source=../lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 cd "$TOP"
+SELF=${SELF#"$TOP"/}
 # shellcheck source=perftest.sh
 . scripts/bench/perftest.sh
 
@@ -23,17 +24,10 @@ main()
 	"${@:-host}"
 }
 
-# in_guest [OPTION...] -- FUNCTION [ARG...]
+# in_guest [OPTION...] -- "$SELF" FUNCTION [ARG...]
 in_guest()
 {
-	local options=()
-
-	while [[ $1 != -- ]]; do
-		options+=("$1")
-		shift
-	done
-	build/ronic-vm --timeout 20m --env RUNS "${options[@]}" \
-		-- "${script#"$TOP"/}" "${@:2}"
+	build/ronic-vm --timeout 20m --env RUNS "$@"
 }
 
 # medians COMMAND...: the median over RUNS runs of each figure that it prints.

@@ -46,7 +46,7 @@ guest()
 
 host()
 {
-	in_guest -- guest
+	in_guest -- "$SELF" guest
 }
 
 main "$@"

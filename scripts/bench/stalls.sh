@@ -104,7 +104,7 @@ guest()
 
 host()
 {
-	in_guest --nics 2 -- guest
+	in_guest --nics 2 -- "$SELF" guest
 }
 
 main "$@"

@@ -67,13 +67,14 @@ platform()
 
 host()
 {
-	in_guest -- loopback
+	in_guest -- "$SELF" loopback
 
 	heading 'WRITE 64 KiB and SEND 64 B' MiB/s us
-	in_guest --nics 2 -- platform 'From one NIC to another' ronic0 ronic1
-	in_guest --nics 2 --rxe-guest 0 -- platform 'The same, rxe on virtio-net' rxe0 rxe1
-	in_guest --iommu -- platform 'Behind an IOMMU' ronic0 ronic0
-	in_guest --fabric axi -- platform 'On AXI' ronic0 ronic0
+	in_guest --nics 2 -- "$SELF" platform 'From one NIC to another' ronic0 ronic1
+	in_guest --nics 2 --rxe-guest 0 -- "$SELF" platform \
+		'The same, rxe on virtio-net' rxe0 rxe1
+	in_guest --iommu -- "$SELF" platform 'Behind an IOMMU' ronic0 ronic0
+	in_guest --fabric axi -- "$SELF" platform 'On AXI' ronic0 ronic0
 }
 
 main "$@"

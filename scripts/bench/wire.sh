@@ -30,7 +30,7 @@ guest()
 # figures DEVICE SHORTER [OPTION...]
 figures()
 {
-	in_guest --guests 2 "${@:3}" -- guest "$1" "$2" | sed 's/^\[guest0\] //'
+	in_guest --guests 2 "${@:3}" -- "$SELF" guest "$1" "$2" | sed 's/^\[guest0\] //'
 }
 
 host()
