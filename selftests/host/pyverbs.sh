@@ -24,42 +24,33 @@ readonly MAY_SKIP=(
 readonly RACY=test_cq.CQTest.test_resize_cq
 
 # In the guest. A skipped test can leave objects that pyverbs later destroys
-# through a closed context, which may crash it. So each module gets a process,
-# and each test of test_flow, where that happens before the end.
-run_modules()
+# through a closed context, which may crash it. So the garbage collector is off,
+# and a crash at exit, after the last result, does not count.
+run_tests()
 {
-	local module modules
+	local profile
 
 	echo 8 >/proc/sys/vm/nr_hugepages
 	ulimit -c 0
 	cp -r /usr/share/doc/rdma-core/tests /tmp/tests && cd /tmp/tests || return
 	rm test_{mlx5,efa,cuda}*
 	gunzip ./*.gz
-	mapfile -t modules < <(
-		printf '%s\n' test_*.py | sed '/^test_flow/d; s/\.py$//'
-		sed -En 's/^ *def (test_\w+).*/test_flow.FlowTest.\1/p' test_flow.py
-	)
-	for module in "${modules[@]}"; do
-		echo "@module $module"
-		python3 run_tests.py -v --dev ronic0 "$module" 2>&1
+	sed -i '1a import gc; gc.disable()' run_tests.py
+	for profile; do
+		ronic-ctl set "profile=$profile" || return
+		echo "@profile $profile"
+		python3 run_tests.py -v --dev ronic0 2>&1 || true
 	done
 }
 
-# Turn that output into lines of "NAME ok|skipped|failed". A module that stops
-# early, or whose count differs from ours, is a failure under its own name.
+# results PROFILE: turn that output into lines of "NAME ok|skipped|failed". A run
+# that stops early, or whose count differs from ours, is a failure of "run".
 results()
 {
-	awk '
-	function end_module() {
-		if (test)
-			print test, "failed"
-		if (module && ran != seen)
-			print module, "failed"
-	}
-	$1 == "@module" {
-		end_module()
-		module = $2; test = ""; seen = 0; ran = -1
-	}
+	awk -v profile="$1" '
+	BEGIN { ran = -1 }
+	$1 == "@profile" { ours = $2 == profile }
+	!ours { next }
 	/^test_[^ ]* \(tests\./ {
 		test = $2
 		gsub(/^\(tests\.|\)$/, "", test)
@@ -70,7 +61,12 @@ results()
 		test = ""; seen++
 	}
 	/^Ran [0-9]+ tests? in / { ran = $2 }
-	END { end_module() }'
+	END {
+		if (test)
+			print test, "failed"
+		if (ran != seen)
+			print "run", "failed"
+	}'
 }
 
 may_skip()
@@ -84,13 +80,9 @@ may_skip()
 	return 1
 }
 
-run_profile()
+judge_profile()
 {
-	local profile=$1 log status name result passed=0 failed=$KTAP_CNT_FAIL
-
-	log=$(build/ronic-vm --profile "$profile" ${SEED:+--seed "$SEED"} \
-		--timeout 400 -- "$0" --in-guest 2>&1)
-	status=$?
+	local profile=$1 name result passed=0
 
 	while read -r name result; do
 		if [[ $result == ok ]]; then
@@ -103,17 +95,15 @@ run_profile()
 		else
 			ktap_test_fail "$profile $name $result"
 		fi
-	done < <(results <<<"$log")
+	done < <(results "$profile" <<<"$log")
 
-	ktap_print_msg "$profile: $passed passed; the guest's exit status was $status"
-	ktap_test_result "$profile guest ends well" test "$status" = 0
+	ktap_print_msg "$profile: $passed passed"
 	ktap_test_result "$profile enough passed" test "$passed" -ge "$MIN_PASSED"
-	((KTAP_CNT_FAIL == failed)) || awk '{ print "# | " $0 }' <<<"$log"
 }
 
 if [[ $1 == --in-guest ]]; then
-	run_modules
-	exit 0
+	run_tests "${@:2}"
+	exit
 fi
 
 # shellcheck source=/dev/null
@@ -121,9 +111,12 @@ fi
 
 ktap_print_header
 (($#)) || set -- typical hostile
+log=$(build/ronic-vm ${SEED:+--seed "$SEED"} --timeout 800 -- "$0" --in-guest "$@" 2>&1)
+ktap_test_result "the guest ends well" test $? = 0
 for profile; do
-	run_profile "$profile"
+	judge_profile "$profile"
 done
+((KTAP_CNT_FAIL == 0)) || awk '{ print "# | " $0 }' <<<"$log"
 ktap_set_plan $((KTAP_TESTNO - 1))
 ktap_print_totals
 ((KTAP_CNT_FAIL == 0))
