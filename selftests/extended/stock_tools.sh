@@ -47,7 +47,11 @@ pingpong()
 
 perftest()
 {
-	pair "^ *[0-9]+ +$ROUNDS +[0-9.]+" "$1" -F -n "$ROUNDS"
+	local command=("$1" -F -n "$ROUNDS")
+
+	# On a busy host its estimate of the clock's rate fails, and times are "inf".
+	[[ $1 != *_lat ]] || command+=(--report-cycles)
+	pair "^ *[0-9]+ +$ROUNDS +[0-9.]+" "${command[@]}"
 }
 
 ktap_print_header

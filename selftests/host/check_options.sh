@@ -39,6 +39,8 @@ refused "a bad value, by its place in its own option" 'character 7: error' \
 mkdir tmp
 export TMPDIR=$PWD/tmp
 
+vm_aside hang --check --timeout 6 -- wakeup_bug
+
 printf '\xef\xbb\xbf# ours\r\n\r\n  CQ-Rounding  # anywhere\r\n' >known
 printf 'out-of-*\tBOUNDS_*\r\nrelaxed-overlap a long name for overlap_bug' >>known
 echo 'relaxed-overlap somebody_else' >others
@@ -54,9 +56,6 @@ check "the command's failure wins, and a rule for another process does not apply
 	ended 7 'HAZARD: relaxed-overlap in overlap_bug'
 check "--report keeps the device's file" grep -qx cause=relaxed-overlap kept
 check "ronic-ctl gives the position of a mistake" ended 7 'ronic-ctl: fault: at character 14:'
-
-vm --check --timeout 6 -- wakeup_bug
-check "reports follow a time-out" ended 124 'HAZARD: missed-wakeup' 'check: 1 hazard'
 
 env --default-signal "$VM" --timeout 120 --check -- \
 	sh -c 'rounding_bug; : >up; sleep 1000' >out 2>err &
@@ -79,6 +78,9 @@ vm --fault link=down -- sh -c 'state=/sys/class/infiniband/ronic0/ports/1/state
 	before=$(cat $state); ronic-ctl set fault=none && ronic-net-up
 	echo "$before, $(cat $state)"'
 check "a guest boots with its link held down" said '1: DOWN, 4: ACTIVE'
+
+vm_collect hang
+check "reports follow a time-out" ended 124 'HAZARD: missed-wakeup' 'check: 1 hazard'
 
 check "no run left a file behind" rmdir tmp
 

@@ -25,6 +25,10 @@ check "refuses a sweep of the shell" ended 125 'needs a command'
 vm --seeds 2 --no-guest-control -- true
 check "refuses a sweep that could not set the seed" ended 125 --guest-control
 
+# Any one of the first three runs is far shorter than the time-out; all are longer.
+vm_aside slow --seeds 5 --timeout 8 -- sh -c '
+	[ "$(ronic-ctl get seed)" = 4 ] && sleep 1000; sleep 3'
+
 vm --seeds 3 --seed 0x10 --nics 2 -- bash -c '
 	echo $(ronic-ctl get seed) "[$(cat)]" $(pgrep -c sleep) $(ls /tmp/seen 2>/dev/null)
 	touch /tmp/seen
@@ -44,9 +48,6 @@ repeat
 check "its command repeats that run alone, word for word" \
 	test "$status $(<out)" = "9 it's \$here||* x|--seeds"
 
-vm --seeds 5 --timeout 5 -- sh -c '[ "$(ronic-ctl get seed)" = 4 ] && sleep 1000; sleep 2'
-check "the time-out is each run's, and is a failure" ended 124 'seed 4 failed'
-
 vm --seeds 5 --check --guests 2 -- sh -c '
 	ronic-rsh guest$((1 - RONIC_RANK)) true || exit
 	[ "$RONIC_RANK $(ronic-ctl get seed)" != "1 3" ] || rounding_bug'
@@ -65,5 +66,8 @@ done
 repeat
 check "which its command repeats" \
 	test "$status $(grep -cE '^[1-9][0-9]* of 1000 .* stale' out)" = '1 1'
+
+vm_collect slow
+check "the time-out is each run's, and is a failure" ended 124 'seed 4 failed'
 
 finish

@@ -4,7 +4,7 @@
 # "make test" counts each case once, and lets no failure slip through.
 
 # shellcheck source=/dev/null
-. build/cache/sources/linux/tools/testing/selftests/kselftest/ktap_helpers.sh
+. build/selftests/kselftest/ktap_helpers.sh
 
 # name | exit status | passed, failed and skipped | output, ";" ending a line
 mapfile -t cases <<'EOF'

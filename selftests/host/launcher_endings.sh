@@ -7,6 +7,8 @@
 # shellcheck source=selftests/host/launcher/lib.sh
 . selftests/host/launcher/lib.sh
 
+readonly TROUBLE=/run/ronic/modules/ronic_trouble.ko
+
 # start SCRIPT: sets $launcher and $qemu once SCRIPT has made the file "up".
 start()
 {
@@ -35,17 +37,13 @@ qemu_is_gone()
 
 exec </dev/null
 
-"$VM" -- ./devices.c 2>beside &
+vm_aside stubborn --timeout 3 -- sh -c 'trap "echo asked" TERM; while :; do sleep 1; done'
+
+vm_aside text -- ./devices.c
 vm -- no-such-command
 check "127 for a command that is not found" ended 127 no-such-command
-wait $!
-status=$?
-mv beside err
+vm_collect text
 check "126 for one that cannot run, in a run beside it" ended 126 devices.c
-
-vm --timeout 3 -- bash -c 'trap "echo asked" TERM; while :; do sleep 1; done'
-check "124 after a time-out" ended 124 "timed out"
-check "the command was asked first" said asked
 
 "$VM" --timeout 120 -- bash -c 'for i in {1..200}; do echo $i; echo $i >&2; done
 	exec yes' 2>&1 | head -n 400 >out
@@ -74,24 +72,20 @@ kill -KILL "$qemu"
 await
 check "125 if QEMU dies" ended 125 "QEMU died"
 
+vm_collect stubborn
+check "124 after a time-out" ended 124 "timed out"
+check "the command was asked first" said asked
+
 vm --trace missing/trace -- true
 check "125 if QEMU does not start, with its message" ended 125 missing/trace
 
-# Kbuild takes no odd directory names.
-mkdir ../module
-cp trouble.c ../module
-echo 'obj-m := trouble.o' >../module/Kbuild
-env -C ../module "$VM" --no-boot -- \
-	sh -c 'make -C /usr/lib/modules/*/build M="$PWD"' >out 2>err
-cp ../module/trouble.ko .
-
-vm --break relaxed-cqe -- sh -c 'insmod trouble.ko && echo survived'
+vm --break relaxed-cqe -- sh -c "insmod $TROUBLE && echo survived"
 check "125 after a kernel warning, with the log" \
 	ended 125 "reported: WARNING" "on purpose" trouble_init
 check "the command ran on" said survived
 check "the device's warnings are shown" grep -q relaxed-cqe err
 
-vm -- insmod trouble.ko oops=1
+vm -- insmod "$TROUBLE" oops=1
 check "125 after an oops, with the log" \
 	ended 125 "reported: BUG: kernel NULL pointer" trouble_init
 

@@ -7,7 +7,7 @@
 # shellcheck source=selftests/host/lib.sh
 . selftests/host/lib.sh
 
-dir=$(mktemp -d build/wire.XXXXXX)
+dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
 
 # RC, UC and UD, from the InfiniBand specification.
@@ -19,7 +19,8 @@ readonly OPCODES=({0..20} 22 23 28 29 {32..43} 100 101)
 dissect()
 {
 	[[ -s $dir/pcap.0 ]] || return
-	build/ronic-vm --with tshark --no-boot -- tshark -n -r "$dir/pcap.0" \
+	build/ronic-vm --with tshark --share "$dir" --no-boot -- \
+		tshark -n -r "$dir/pcap.0" \
 		-o ip.check_checksum:TRUE -o udp.ignore_ipv6_zero_checksum:TRUE \
 		--disable-protocol rpcordma \
 		-Y 'eth.src == 52:54:00:00:02:01 && udp.dstport == 4791' \

@@ -14,6 +14,8 @@ perftest()
 	else
 		command+=(-s "$size")
 	fi
+	# On a busy host its estimate of the clock's rate fails, and times are "inf".
+	[[ $1 != *_lat ]] || command+=(--report-cycles)
 	[[ " ${*:4} " != *' -R '* ]] || ready=cm_listens
 
 	serve "$ready $port" "${command[@]}"

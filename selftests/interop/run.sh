@@ -13,7 +13,6 @@
 
 readonly PACKAGES=(libfabric-bin libopenmpi-dev nfs-kernel-server nvme-cli
 	openmpi-bin qperf ucx-utils)
-readonly REPORT=build/interop/hazards
 
 vm()
 {
@@ -59,8 +58,8 @@ boot()
 # The NICs have written their report, and it has no hazard.
 no_hazards()
 {
-	[[ -s $REPORT ]] && ! grep -qx severity=hazard "$REPORT" && return
-	sed 's/^/# /' "$REPORT"
+	[[ -s $report ]] && ! grep -qx severity=hazard "$report" && return
+	sed 's/^/# /' "$report"
 	return 1
 }
 
@@ -91,8 +90,10 @@ ktap_set_plan $((!!${#plain[@]} + 2 * !!${#check[@]} + !!${#guests[@]}))
 ((${#plain[@]} == 0)) || ktap_test_result one_guest boot --nics=2 "${plain[@]}"
 ((${#guests[@]} == 0)) || ktap_test_result two_guests boot --guests=2 "${guests[@]}"
 if ((${#check[@]})); then
-	rm -f "$REPORT"
-	ktap_test_result checked_guest boot --nics=2 --report=$REPORT "${check[@]}"
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+	report=$scratch/hazards
+	ktap_test_result checked_guest boot --nics=2 --report="$report" "${check[@]}"
 	ktap_test_result no_hazards no_hazards
 fi
 ktap_finished

@@ -5,7 +5,7 @@
 # needs quoting everywhere, and assert several things about each boot.
 
 # shellcheck source=/dev/null
-. build/cache/sources/linux/tools/testing/selftests/kselftest/ktap_helpers.sh
+. build/selftests/kselftest/ktap_helpers.sh
 
 VM=$PWD/build/ronic-vm
 HERE=$PWD/selftests/host/launcher
@@ -22,6 +22,23 @@ vm()
 {
 	status=0
 	"$VM" --timeout 120 "$@" >out 2>err || status=$?
+}
+
+# vm_aside NAME ARG...: start a run that mostly waits, and go on meanwhile.
+declare -A aside
+vm_aside()
+{
+	"$VM" --timeout 120 "${@:2}" >"$1.out" 2>"$1.err" &
+	aside[$1]=$!
+}
+
+# vm_collect NAME: wait for that run, and leave what vm would have.
+vm_collect()
+{
+	status=0
+	wait "${aside[$1]}" || status=$?
+	mv "$1.out" out
+	mv "$1.err" err
 }
 
 # The QEMU that guests run on, quoted for a shell.

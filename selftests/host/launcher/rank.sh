@@ -14,7 +14,15 @@ await_end()
 	do
 		sleep 0.1
 	done
-	sleep 0.5
+}
+
+# The launcher ends guest 1's last line as it takes that guest's status.
+await_first_status()
+{
+	until grep -q unfinished out; do
+		sleep 0.1
+	done
+	sleep 0.1
 }
 
 remote_pingpong()
@@ -49,11 +57,12 @@ case $RONIC_RANK in
 	exit 11
 	;;
 2)
-	await_end 1
+	await_first_status
 	exit 12
 	;;
 esac
 
+await_end 1
 await_end 2
 fact "a guest outlives its command" prints '^guest1$' ronic-rsh guest1 uname -n
 fact "guests other than 0 reach each other" ronic-rsh guest1 ping -c 1 -W 5 guest2
