@@ -18,7 +18,7 @@ FIXTURE(atomics) {
 	uint64_t *word;
 
 	/* For a CPU that works on the word meanwhile. */
-	bool stop;
+	bool watching, stop;
 	uint64_t count;
 };
 
@@ -147,6 +147,7 @@ static void *count_torn(void *data)
 {
 	FIXTURE_DATA(atomics) * self = data;
 
+	__atomic_store_n(&self->watching, true, __ATOMIC_SEQ_CST);
 	while (!load(&self->stop)) {
 		uint64_t value = load(self->word);
 
@@ -160,6 +161,7 @@ TEST_F(atomics, write_is_never_torn)
 	pthread_t thread;
 
 	must_0(pthread_create(&thread, NULL, count_torn, self));
+	wait_until(load(&self->watching));
 	for (int round = 0; round < ROUNDS / 2; round += WINDOW) {
 		for (int i = 0; i < WINDOW; i++)
 			post_atomic_write(self->rig.a, self->target,

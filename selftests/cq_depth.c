@@ -7,6 +7,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/feed.h"
+#include "lib/rig.h"
 
 #define MAX_CQE		600
 
@@ -80,10 +81,7 @@ TEST_F(policy, resize_negotiates_too)
 
 static int max_cqe(const struct nic *nic)
 {
-	struct ibv_device_attr attr;
-
-	must_0(ibv_query_device(nic->ctx, &attr));
-	return attr.max_cqe;
+	return device_attr(nic).orig_attr.max_cqe;
 }
 
 static int create_error(const struct nic *nic, int depth, int vector)

@@ -2,7 +2,7 @@
 /*
  * What an overflow does, and what it leaves alone.
  */
-#include "kselftest_harness.h"
+#include "lib/expect.h"
 #include "lib/feed.h"
 
 #define DEPTH		16
@@ -23,12 +23,6 @@ FIXTURE_SETUP(overflow)
 
 FIXTURE_TEARDOWN(overflow)
 {
-}
-
-static bool no_more_events(const struct nic *nic)
-{
-	sync_async_events(nic);
-	return !readable(nic->ctx->async_fd);
 }
 
 TEST_F(overflow, overwrites_nothing)
@@ -73,7 +67,7 @@ TEST_F(overflow, one_event_for_the_cq_and_one_for_each_qp)
 		EXPECT_EQ(1, events[i]);
 		EXPECT_EQ(IBV_QPS_ERR, end_state(attached[i]));
 	}
-	EXPECT_TRUE(no_more_events(self->nic));
+	EXPECT_NO_EVENT(self->nic);
 }
 
 TEST_F(overflow, cq_stays_in_error)
@@ -88,7 +82,7 @@ TEST_F(overflow, cq_stays_in_error)
 	post_recv(receiver, 0, (struct buf){});
 	post(receiver, IBV_WR_SEND);
 	EXPECT_EQ(IBV_WC_WR_FLUSH_ERR, wait_wc(receiver->send_cq).status);
-	EXPECT_TRUE(no_more_events(self->nic));
+	EXPECT_NO_EVENT(self->nic);
 	EXPECT_TRUE(cq_is_empty(self->cq));
 
 	EXPECT_EQ(EINVAL, ibv_resize_cq(self->cq, 4 * DEPTH));
@@ -114,7 +108,7 @@ TEST_F(overflow, harms_nothing_else)
 		feed_take(others[i], DEPTH);
 		EXPECT_EQ(IBV_QPS_RTS, end_state(others[i]->receiver));
 	}
-	EXPECT_TRUE(no_more_events(self->nic));
+	EXPECT_NO_EVENT(self->nic);
 	EXPECT_FALSE(readable(stranger->ctx->async_fd));
 }
 
@@ -158,7 +152,7 @@ TEST_F(overflow, ignore_overrun_opts_out)
 	EXPECT_EQ(reads, counter(self->nic, "cq_index_reads"));
 	EXPECT_EQ(overflows, counter(self->nic, "cq_overflows"));
 	EXPECT_EQ(IBV_QPS_RTS, end_state(feed->receiver));
-	EXPECT_TRUE(no_more_events(self->nic));
+	EXPECT_NO_EVENT(self->nic);
 
 	/* The oldest entries are lost, and polling goes on with the rest. */
 	feed->taken = wait_ok(cq).wr_id + 1;

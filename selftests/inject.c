@@ -44,16 +44,6 @@ static void succeed_twice(struct end *end)
 	}
 }
 
-static struct ibv_async_event next_event(const struct nic *nic)
-{
-	struct ibv_async_event event;
-
-	do {
-		event = wait_async(nic);
-	} while (event.event_type == IBV_EVENT_GID_CHANGE);
-	return event;
-}
-
 TEST_F(inject, command)
 {
 	inject(self->nic, "command@2");
@@ -104,7 +94,7 @@ TEST_F(inject, qp_fatal)
 	succeed_twice(end);
 	post(end, IBV_WR_RDMA_WRITE);
 
-	event = next_event(self->nic);
+	event = wait_async_past_gids(self->nic);
 	EXPECT_EQ(IBV_EVENT_QP_FATAL, event.event_type);
 	EXPECT_EQ(end->qp, event.element.qp);
 	EXPECT_EQ(IBV_WC_WR_FLUSH_ERR, wait_wc(end->send_cq).status);
@@ -120,10 +110,10 @@ TEST_F(inject, cq_fatal)
 	succeed_twice(end);
 	post(end, IBV_WR_RDMA_WRITE);
 
-	event = next_event(self->nic);
+	event = wait_async_past_gids(self->nic);
 	EXPECT_EQ(IBV_EVENT_CQ_ERR, event.event_type);
 	EXPECT_EQ(end->send_cq, event.element.cq);
-	EXPECT_EQ(IBV_EVENT_QP_FATAL, next_event(self->nic).event_type);
+	EXPECT_EQ(IBV_EVENT_QP_FATAL, wait_async_past_gids(self->nic).event_type);
 	EXPECT_EQ(IBV_QPS_ERR, end_state(end));
 	EXPECT_TRUE(cq_is_empty(end->send_cq));
 }
@@ -132,13 +122,13 @@ TEST_F(inject, bounce)
 {
 	struct end *end = self->pair.a;
 
-	/* Linux may take a second to notice that a carrier has gone. */
+	/* Long enough for the driver to look, however busy the host is. */
 	inject(self->nic, "bounce@3+bounce-time=1.5s");
 	succeed_twice(end);
 	post(end, IBV_WR_RDMA_WRITE);
 
-	EXPECT_EQ(IBV_EVENT_PORT_ERR, next_event(self->nic).event_type);
-	EXPECT_EQ(IBV_EVENT_PORT_ACTIVE, next_event(self->nic).event_type);
+	EXPECT_EQ(IBV_EVENT_PORT_ERR, wait_async_past_gids(self->nic).event_type);
+	EXPECT_EQ(IBV_EVENT_PORT_ACTIVE, wait_async_past_gids(self->nic).event_type);
 	wait_ok(end->send_cq);
 }
 
@@ -150,7 +140,7 @@ TEST_F(inject, device_fatal_until_a_reset)
 	succeed_twice(self->pair.a);
 	post(self->pair.a, IBV_WR_RDMA_WRITE);
 
-	wait_until(next_event(nic).event_type == IBV_EVENT_DEVICE_FATAL);
+	wait_until(wait_async_past_gids(nic).event_type == IBV_EVENT_DEVICE_FATAL);
 	EXPECT_EQ(NULL, ibv_alloc_pd(nic->ctx));
 	EXPECT_EQ(EIO, errno);
 	pair_destroy(self->pair);

@@ -7,6 +7,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/litmus.h"
+#include "lib/rig.h"
 
 #define ROUNDS		100
 #define BYTES		8192
@@ -68,7 +69,7 @@ TEST(data_in_order)
 TEST_F_TIMEOUT(never, stale_data_on_another_cpu, 200)
 {
 	struct litmus *litmus;
-	int socket[2];
+	int socket[2], status;
 	pid_t child;
 
 	ASSERT_EQ(0, socketpair(AF_UNIX, SOCK_STREAM, 0, socket));
@@ -82,7 +83,8 @@ TEST_F_TIMEOUT(never, stale_data_on_another_cpu, 200)
 	}
 	litmus = litmus_create(NULL, self->target, socket[1]);
 	EXPECT_STREQ("none", litmus_first_stale(litmus, litmus_never, ROUNDS / 5));
-	ASSERT_EQ(child, waitpid(child, NULL, 0));
+	ASSERT_EQ(child, waitpid(child, &status, 0));
+	EXPECT_EQ(0, status);
 }
 
 /* A WRITE that the fabric is holding, and all that it goes through. */
@@ -112,21 +114,12 @@ static void reset_qp(struct victim *victim)
 	end_set_state(victim->pair.b, IBV_QPS_RESET);
 }
 
-static void complete_wr(struct end *end, struct ibv_send_wr wr)
-{
-	struct ibv_send_wr *bad;
-
-	wr.send_flags = IBV_SEND_SIGNALED;
-	must_0(ibv_post_send(end->qp, &wr, &bad));
-	wait_ok(end->send_cq);
-}
-
 static void invalidate(struct victim *victim)
 {
-	complete_wr(victim->pair.b, (struct ibv_send_wr){
-		.opcode = IBV_WR_LOCAL_INV,
-		.invalidate_rkey = victim->to.rkey,
-	});
+	struct end *end = victim->pair.b;
+
+	post_invalidate(end, (struct work){ IBV_WR_LOCAL_INV }, victim->to.rkey);
+	wait_ok(end->send_cq);
 }
 
 static void deallocate_window(struct victim *victim)
@@ -139,16 +132,9 @@ static void bind_window(struct victim *victim)
 	struct end *end = victim->pair.b;
 
 	victim->window = must(ibv_alloc_mw(end->nic->pd, IBV_MW_TYPE_2));
-	victim->to.rkey = ibv_inc_rkey(victim->window->rkey);
-	complete_wr(end, (struct ibv_send_wr){
-		.opcode = IBV_WR_BIND_MW,
-		.bind_mw = {
-			.mw = victim->window,
-			.rkey = victim->to.rkey,
-			.bind_info = { victim->to.mr, (uintptr_t)victim->to.data,
-				       BYTES, IBV_ACCESS_REMOTE_WRITE },
-		},
-	});
+	victim->to = post_bind(end, victim->window, victim->to,
+			       IBV_ACCESS_REMOTE_WRITE);
+	wait_ok(end->send_cq);
 }
 
 static const struct ending {

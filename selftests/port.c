@@ -27,12 +27,9 @@ FIXTURE_TEARDOWN(port)
 /* The next event that is not about the GID table. */
 static const char *state_event(const struct nic *nic)
 {
-	struct ibv_async_event event;
+	struct ibv_async_event event = wait_async_past_gids(nic);
 
-	do {
-		event = wait_async(nic);
-		must(event.element.port_num == PORT);
-	} while (event.event_type == IBV_EVENT_GID_CHANGE);
+	must(event.element.port_num == PORT);
 	return ibv_event_type_str(event.event_type);
 }
 

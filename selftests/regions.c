@@ -15,19 +15,9 @@ static struct buf named(struct ibv_mr *mr, uint64_t iova)
 	return (struct buf){ (uint8_t *)iova, mr->length, mr->lkey, mr->rkey, mr };
 }
 
-/* Reconnects if the WRITE fails. */
 static enum ibv_wc_status write_to(struct rig r, struct buf to)
 {
-	enum ibv_wc_status status;
-
-	post(r.a, IBV_WR_RDMA_WRITE, .local = slice(r.local, 0, to.len),
-	     .remote = to);
-	status = wait_wc(r.a->send_cq).status;
-	if (status)
-		rig_connect(r);
-	else
-		rig_settle(r);
-	return status;
+	return rig_access(r, IBV_WR_RDMA_WRITE, to);
 }
 
 TEST(any_iova)

@@ -113,7 +113,7 @@ TEST_F(retry, reaches_a_peer_that_is_late)
 	struct rig r = self->rig;
 	uint64_t dropped = counter(r.b->nic, "rx_misaddressed");
 
-	end_set_retries(r.a, (struct retries){ 16, 7 });
+	end_set_retries(r.a, (struct retries){ 17, 7 });
 	end_set_state(r.b, IBV_QPS_RESET);
 	end_to_init(r.b);
 	post_recv(r.b, 0, r.remote);

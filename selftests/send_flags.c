@@ -29,17 +29,6 @@ FIXTURE_TEARDOWN(fence)
 	settings_restore();
 }
 
-static void post_chain(struct end *end, struct work first, struct work second)
-{
-	struct ibv_send_wr wr[2], *bad;
-	struct ibv_sge sge[2];
-
-	work_to_wr(end, first, &wr[0], &sge[0]);
-	work_to_wr(end, second, &wr[1], &sge[1]);
-	wr[0].next = &wr[1];
-	must_0(ibv_post_send(end->qp, wr, &bad));
-}
-
 /* Gets @len bytes by @opcode, and in the same post sends them back. */
 static bool echoes(struct rig r, enum ibv_wr_opcode opcode, size_t len, int seed)
 {

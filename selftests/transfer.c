@@ -5,7 +5,7 @@
 #include <endian.h>
 
 #include "kselftest_harness.h"
-#include "lib/lib.h"
+#include "lib/rig.h"
 
 #define REGION		(260 * 1024)
 #define MARGIN		64
@@ -93,15 +93,6 @@ static bool arrived(struct buf buf)
 	       buf_is_zero(after);
 }
 
-/* The requester's completion says nothing of another NIC's writes; this does. */
-static void flush_to_target(struct end *a, struct end *b)
-{
-	post_recv(b, 0, (struct buf){});
-	post(a, IBV_WR_SEND);
-	wait_ok(a->send_cq);
-	wait_ok(b->recv_cq);
-}
-
 TEST_F(transfer, send)
 {
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
@@ -138,7 +129,7 @@ TEST_F(transfer, write)
 		post(self->a, IBV_WR_RDMA_WRITE, .remote = to,
 		     .local = message(self->local, to.len));
 		EXPECT_EQ(IBV_WC_RDMA_WRITE, wait_ok(self->a->send_cq).opcode);
-		flush_to_target(self->a, self->b);
+		rig_settle((struct rig){ self->a, self->b });
 		ASSERT_TRUE(arrived(to))
 			TH_LOG("%zu bytes", to.len);
 	}
@@ -274,7 +265,7 @@ TEST_F(transfer, scatter_lists)
 
 	scatter(local, 2);
 	complete_list(self->a, IBV_WR_RDMA_WRITE, local, flat);
-	flush_to_target(self->a, self->b);
+	rig_settle((struct rig){ self->a, self->b });
 	EXPECT_TRUE(buf_matches(flat, 2));
 
 	buf_fill(flat, 3);

@@ -38,18 +38,9 @@ static struct buf bound(const struct scene *s, unsigned int access)
 	return window;
 }
 
-/* Reconnects if the access fails. */
 static const char *outcome(struct rig r, enum ibv_wr_opcode opcode, struct buf to)
 {
-	enum ibv_wc_status status;
-
-	post(r.a, opcode, .local = slice(r.local, 0, to.len), .remote = to);
-	status = wait_wc(r.a->send_cq).status;
-	if (status)
-		rig_connect(r);
-	else
-		rig_settle(r);
-	return ibv_wc_status_str(status);
+	return ibv_wc_status_str(rig_access(r, opcode, to));
 }
 
 static const char *writing(const struct scene *s, struct buf to)

@@ -46,12 +46,12 @@ static const char *first_hidden(const struct setup *setup,
 				const struct litmus_row *rows)
 {
 	for (int seed = 1; seed <= SEEDS; seed++) {
+		const char *row;
+
 		set_both(setup, "seed", format("%d", seed));
-		for (const struct litmus_row *row = rows; row->name; row++) {
-			litmus_reconnect(setup->litmus);
-			if (!litmus_run(setup->litmus, row, ROUNDS))
-				return format("%s (seed %d)", row->name, seed);
-		}
+		row = litmus_first_hidden(setup->litmus, rows, ROUNDS);
+		if (strcmp(row, "none"))
+			return format("%s (seed %d)", row, seed);
 	}
 	return "none";
 }
@@ -196,7 +196,7 @@ TEST_F_TIMEOUT(bypass, needs_no_relaxed_ordering, 300)
 {
 	set_relaxed_ordering(self->setup.nic[0], false);
 	set_relaxed_ordering(self->setup.nic[1], false);
-	EXPECT_TRUE(litmus_run(self->setup.litmus, litmus_bypass, ROUNDS));
+	EXPECT_TRUE(litmus_shows(self->setup.litmus, litmus_bypass, ROUNDS));
 	set_relaxed_ordering(self->setup.nic[1], true);
 }
 

@@ -243,13 +243,6 @@ static struct litmus *litmus_on(int index, int peer, const char *fabric,
 			      litmus_create(nic, NULL, peer);
 }
 
-static const char *first_hidden(struct litmus *litmus, const struct litmus_row *row)
-{
-	while (row->name && litmus_run(litmus, row, ROUNDS))
-		row++;
-	return row->name ?: "none";
-}
-
 FIXTURE(ordering) {
 	int peer;
 };
@@ -282,7 +275,7 @@ PATIENT(ordering, relaxed_shows)
 {
 	struct litmus *litmus = litmus_on(1, self->peer, variant->fabric, "default");
 
-	EXPECT_STREQ("none", first_hidden(litmus, litmus_relaxed));
+	EXPECT_STREQ("none", litmus_first_hidden(litmus, litmus_relaxed, ROUNDS));
 }
 
 /*
@@ -293,7 +286,7 @@ PATIENT(ordering, completion_told_through_another_fabric)
 {
 	struct litmus *litmus = litmus_on(1, self->peer, variant->fabric, "20ms");
 
-	EXPECT_STREQ("none", first_hidden(litmus, litmus_bypass));
+	EXPECT_STREQ("none", litmus_first_hidden(litmus, litmus_bypass, ROUNDS));
 }
 
 PATIENT(ordering, completion_told_through_the_same_nic)

@@ -5,7 +5,6 @@
  */
 #include <endian.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "flow.h"
 #include "peer.h"
@@ -247,7 +246,7 @@ static bool is_done(const struct flow *flow)
 
 void flows_run(struct flow **flows, int count)
 {
-	uint64_t last = now_ns();
+	struct waiter waiter = {};
 
 	for (int done = 0; done < count;) {
 		bool progress = false;
@@ -259,10 +258,8 @@ void flows_run(struct flow **flows, int count)
 		}
 		/* The other guests and the devices need the host's cores too. */
 		if (progress)
-			last = now_ns();
-		else if (now_ns() - last < PATIENCE_S * 1000000000ULL)
-			usleep(200);
-		else
+			waiter = (struct waiter){};
+		else if (!keep_sleeping(&waiter))
 			fail("%d of %d flows are stuck", count - done, count);
 	}
 }

@@ -45,12 +45,14 @@ void check_0(const char *file, int line, const char *call, int ret);
 
 struct waiter {
 	unsigned int spins;
-	uint64_t deadline;
+	uint64_t start;
 };
 
 uint64_t now_ns(void);
 /* Spins at first, then sleeps a little. False once patience has run out. */
 bool keep_waiting(struct waiter *waiter);
+/* The same without the spinning. */
+bool keep_sleeping(struct waiter *waiter);
 
 #define wait_until(condition) do {					\
 	struct waiter __waiter = {};					\
@@ -67,7 +69,7 @@ __printf(1, 2) char *run(const char *format, ...);	/* must exit with 0 */
 /* Returns 0 or an error number. */
 int write_file(const char *path, const char *text);
 
-/* nic.c: devices, their settings and counters, and events */
+/* nic.c: devices, and what sysfs says of them */
 
 #define PORT		1
 #define GID_LINK_LOCAL	0
@@ -91,14 +93,19 @@ char *nic_pci_address(const struct nic *nic);
 char *nic_attr(const struct nic *nic, const char *path);
 uint64_t counter(const struct nic *nic, const char *name);
 
+/* settings.c: changing settings, and putting them back */
+
 char *setting_get(const struct nic *nic, const char *name);
 void __printf(3, 4) setting_set(const struct nic *nic, const char *name,
 				const char *format, ...);
 /* Undoes every setting_set(). Call it in the fixture's teardown. */
 void settings_restore(void);
 
-/* Both acknowledge the event that they return. */
+/* events.c: asynchronous events and completion events */
+
+/* These three acknowledge the event that they return. */
 struct ibv_async_event wait_async(const struct nic *nic);
+struct ibv_async_event wait_async_past_gids(const struct nic *nic);
 struct ibv_cq *wait_cq_event(struct ibv_comp_channel *channel);
 bool readable(int fd);
 /*
@@ -233,6 +240,8 @@ int try_post_recv(struct end *end, uint64_t id, struct buf buf);
 #define post(end, ...) \
 	must_0(try_post(end, (struct work){ .opcode = __VA_ARGS__ }))
 #define post_recv(end, id, buf)	must_0(try_post_recv(end, id, buf))
+/* Two requests in one call. */
+void post_chain(struct end *end, struct work first, struct work second);
 
 /* The next completion, whatever its status. */
 struct ibv_wc wait_wc(struct ibv_cq *cq);

@@ -44,6 +44,11 @@ struct litmus *litmus_create(const struct nic *requester,
 void litmus_reconnect(struct litmus *litmus);
 /* Whether any of up to @rounds rounds saw stale data. */
 bool litmus_run(struct litmus *litmus, const struct litmus_row *row, int rounds);
+/* The same on fresh streams, for a row that must; a busy host does not hide it. */
+bool litmus_shows(struct litmus *litmus, const struct litmus_row *row, int rounds);
+/* The name of the first of @rows that does not show, or "none". */
+const char *litmus_first_hidden(struct litmus *litmus,
+				const struct litmus_row *rows, int rounds);
 /* The name of the first of @rows that saw stale data, or "none". */
 const char *litmus_first_stale(struct litmus *litmus,
 			       const struct litmus_row *rows, int rounds);

@@ -71,7 +71,7 @@ void peer_exchange(int peer, const void *out, void *in, size_t len)
 {
 	if (send(peer, out, len, MSG_NOSIGNAL) != len ||
 	    recv(peer, in, len, MSG_WAITALL) != len)
-		fail("the other guest has left the test");
+		fail("the peer has left the test");
 }
 
 void peer_meet(int peer)

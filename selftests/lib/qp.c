@@ -90,6 +90,24 @@ void end_to_init(struct end *end)
 	must_0(ibv_modify_qp(end->qp, &attr, mask));
 }
 
+/* Linux gives a peer only a second to tell its MAC address. */
+#define resolving(call) ({					\
+	int __error;						\
+								\
+	for (int __i = 0; __i < PATIENCE_S; __i++) {		\
+		__error = (call);				\
+		if (__error != ETIMEDOUT)			\
+			break;					\
+	}							\
+	__error;						\
+})
+
+static int create_ah(struct end *end, struct ibv_ah_attr *path)
+{
+	end->ah = ibv_create_ah(end->nic->pd, path);
+	return end->ah ? 0 : errno;
+}
+
 void end_to_rtr(struct end *end, struct address peer)
 {
 	int mask = IBV_QP_STATE;
@@ -104,13 +122,13 @@ void end_to_rtr(struct end *end, struct address peer)
 	};
 
 	if (end->qp->qp_type == IBV_QPT_UD)
-		end->ah = must(ibv_create_ah(end->nic->pd, &attr.ah_attr));
+		must_0(resolving(create_ah(end, &attr.ah_attr)));
 	else
 		mask |= IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
 			IBV_QP_RQ_PSN;
 	if (end->qp->qp_type == IBV_QPT_RC)
 		mask |= IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
-	must_0(ibv_modify_qp(end->qp, &attr, mask));
+	must_0(resolving(ibv_modify_qp(end->qp, &attr, mask)));
 	end->peer_qpn = peer.qpn;
 }
 

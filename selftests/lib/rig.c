@@ -39,6 +39,21 @@ void rig_settle(struct rig rig)
 	wait_ok(rig.b->recv_cq);
 }
 
+enum ibv_wc_status rig_access(struct rig rig, enum ibv_wr_opcode opcode,
+			      struct buf remote)
+{
+	enum ibv_wc_status status;
+
+	post(rig.a, opcode, .local = slice(rig.local, 0, remote.len),
+	     .remote = remote);
+	status = wait_wc(rig.a->send_cq).status;
+	if (status)
+		rig_connect(rig);
+	else
+		rig_settle(rig);
+	return status;
+}
+
 struct ibv_qp_attr end_query(const struct end *end)
 {
 	/* The mask is only a hint, of the least that is wanted. */

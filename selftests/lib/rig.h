@@ -27,6 +27,9 @@ struct rig rig_connect(struct rig rig);
 #define rig_create(...)	rig_connect(rig_prepare(__VA_ARGS__))
 /* Returns once all that a has posted is complete, and visible to b. */
 void rig_settle(struct rig rig);
+/* One request of a's, to its end. Reconnects if it fails. */
+enum ibv_wc_status rig_access(struct rig rig, enum ibv_wr_opcode opcode,
+			      struct buf remote);
 
 struct ibv_qp_attr end_query(const struct end *end);
 /* For example try_modify(end, IBV_QP_QKEY, .qkey = 1). */

@@ -6,13 +6,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "lib.h"
 
 #define NSEC_PER_SEC	1000000000ULL
+#define PATIENCE_US	(PATIENCE_S * 1000000ULL)
 #define SPINS		5000
+#define MIN_SLEEP_US	50
+#define MAX_SLEEP_US	5000
 
 void fail_at(const char *file, int line, const char *format, ...)
 {
@@ -50,17 +54,30 @@ uint64_t now_ns(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+static uint64_t waited_us(struct waiter *waiter)
+{
+	uint64_t now = now_ns();
+
+	waiter->start = waiter->start ?: now;
+	return (now - waiter->start) / 1000;
+}
+
+/* Waking up is dear under emulation, so the sleeps grow with the wait. */
+bool keep_sleeping(struct waiter *waiter)
+{
+	uint64_t waited = waited_us(waiter);
+
+	usleep(MIN(MAX(waited / 32, MIN_SLEEP_US), MAX_SLEEP_US));
+	return waited < PATIENCE_US;
+}
+
 bool keep_waiting(struct waiter *waiter)
 {
-	/* A wait that is slow to go round must not spin for long either. */
-	if (++waiter->spins % 64 && waiter->spins < SPINS)
-		return true;
-	if (!waiter->deadline)
-		waiter->deadline = now_ns() + PATIENCE_S * NSEC_PER_SEC;
 	/* The device may need the host core that this CPU is spinning on. */
-	if (waiter->spins >= SPINS)
-		usleep(50);
-	return now_ns() < waiter->deadline;
+	if (++waiter->spins >= SPINS)
+		return keep_sleeping(waiter);
+	/* A wait that is slow to go round must not spin for long either. */
+	return waiter->spins % 64 || waited_us(waiter) < PATIENCE_US;
 }
 
 char *format(const char *format, ...)

@@ -47,6 +47,17 @@ int try_post(struct end *end, struct work work)
 	return ibv_post_send(end->qp, &wr, &bad);
 }
 
+void post_chain(struct end *end, struct work first, struct work second)
+{
+	struct ibv_send_wr wr[2], *bad;
+	struct ibv_sge sge[2];
+
+	work_to_wr(end, first, &wr[0], &sge[0]);
+	work_to_wr(end, second, &wr[1], &sge[1]);
+	wr[0].next = &wr[1];
+	must_0(ibv_post_send(end->qp, wr, &bad));
+}
+
 int try_post_recv(struct end *end, uint64_t id, struct buf buf)
 {
 	struct ibv_sge sge = buf_sge(buf);
