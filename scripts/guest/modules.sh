@@ -4,13 +4,13 @@
 # modules.sh external SOURCE OBJECTS WORK OUT [MAKE-ARG...]
 # modules.sh grafted SOURCE OBJECTS OUT [MAKE-ARG...]
 #
-# Build the driver and the selftests' module for the kernel that has these
+# Build the driver and the selftests' modules for the kernel that has these
 # source and object directories, and install them in OUT. External modules are
 # built in WORK. A kernel that we are grafted into builds them as its own.
 
 set -euo pipefail
 
-readonly MODULES=(driver/ronic.ko selftests/kmod/ronic_selftest.ko)
+readonly MODULES=(driver/ronic.ko selftests/kmod/ronic_{selftest,trouble}.ko)
 readonly GRAFT=drivers/infiniband/hw/ronic
 
 top=$(realpath "$(dirname "$0")/../..")
@@ -57,4 +57,6 @@ else
 	build_grafted "${@:5}"
 fi
 install_module "${MODULES[0]}" "$out"
-install_module "${MODULES[1]}" "$out/modules"
+for module in "${MODULES[@]:1}"; do
+	install_module "$module" "$out/modules"
+done
