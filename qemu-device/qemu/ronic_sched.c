@@ -20,6 +20,8 @@
 
 /* Enough for a request, its response and the acknowledgement, many times. */
 #define RONIC_MAX_ROUNDS 16
+/* But a round can take half a millisecond for each NIC, all under the BQL. */
+#define RONIC_MAX_ROUNDS_NS SCALE_MS
 
 QEMU_BUILD_BUG_ON(RONIC_NUM_VECTORS > 32);
 
@@ -114,12 +116,26 @@ void ronic_leave(void)
     depth--;
 }
 
+static void ronic_run_rounds(void)
+{
+    int64_t end = 0;
+
+    for (int i = 0; i < RONIC_MAX_ROUNDS && ronic_run_round(); i++) {
+        int64_t now = qemu_clock_get_ns(QEMU_CLOCK_REALTIME);
+
+        ronic_deliver_interrupts();
+        if (!i) {
+            end = now + RONIC_MAX_ROUNDS_NS;
+        } else if (now > end) {
+            break;
+        }
+    }
+}
+
 void ronic_leave_and_run(void)
 {
     if (depth == 1 && runstate_is_running()) {
-        for (int i = 0; i < RONIC_MAX_ROUNDS && ronic_run_round(); i++) {
-            ronic_deliver_interrupts();
-        }
+        ronic_run_rounds();
     }
     ronic_leave();
 }
