@@ -12,8 +12,8 @@ fuzzer()
 {
 	local output
 
-	output=$(scripts/fuzzer "$1" "-seed=${SEED:-1}" -runs=1000 2>&1) &&
-		grep -q '^Done 1000 runs' <<<"$output" && return
+	output=$(scripts/fuzzer "$1" "-seed=${SEED:-1}" -runs=1500 2>&1) &&
+		grep -q '^Done 1500 runs' <<<"$output" && return
 	grep -vE '^#[0-9]' <<<"$output" | sed 's/^/# /'
 	return 1
 }
