@@ -89,8 +89,7 @@ static struct ibv_srq *ronic_create_srq_ex(struct ibv_context *context,
 }
 
 /* With the SRQ locked, so that the copy stays true until the device has it. */
-static int ronic_resize_srq(struct ronic_srq *srq, struct ibv_srq_attr *attr,
-			    int mask)
+static int ronic_resize_srq(struct ronic_srq *srq, struct ibv_srq_attr *attr)
 {
 	struct {
 		struct ibv_modify_srq core;
@@ -112,7 +111,7 @@ static int ronic_resize_srq(struct ronic_srq *srq, struct ibv_srq_attr *attr,
 		goto err_free_queue;
 
 	cmd.drv.ring = ronic_describe_ring(&queue.wq.ring);
-	err = ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd.core, sizeof(cmd));
+	err = ibv_cmd_modify_srq(ibsrq, attr, IBV_SRQ_MAX_WR, &cmd.core, sizeof(cmd));
 	if (err)
 		goto err_free_queue;
 
@@ -126,19 +125,28 @@ err_free_queue:
 	return err;
 }
 
+/*
+ * A resize is a request of its own. If one that also set the limit failed, there
+ * would be no telling which ring the device is using.
+ */
 static int ronic_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask)
 {
 	struct ronic_srq *srq = to_rsrq(ibsrq);
 	struct ibv_modify_srq cmd;
 	int err;
 
-	if (!(mask & IBV_SRQ_MAX_WR))
-		return ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
+	if (mask & IBV_SRQ_MAX_WR) {
+		mask &= ~IBV_SRQ_MAX_WR;
+		if (mask && (mask != IBV_SRQ_LIMIT || attr->srq_limit > attr->max_wr))
+			return EINVAL;
 
-	ronic_lock(&srq->lock);
-	err = ronic_resize_srq(srq, attr, mask);
-	ronic_unlock(&srq->lock);
-	return err;
+		ronic_lock(&srq->lock);
+		err = ronic_resize_srq(srq, attr);
+		ronic_unlock(&srq->lock);
+		if (err || !mask)
+			return err;
+	}
+	return ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
 }
 
 static int ronic_query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr)
