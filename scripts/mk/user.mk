@@ -11,11 +11,21 @@ $(eval $(call flavour,provider))
 PROVIDER_LDFLAGS := -shared -z defs -libverbs \
 	-Xlinker --version-script=$(SOURCES)/rdma-core/buildlib/provider.map
 
-$(PROVIDER): $(call inputs,provider,userspace/provider) \
-		$(RDMA_CORE)/librdma_util_pic.a $(RDMA_CORE)/libccan_pic.a
+PROVIDER_INPUTS := $(call inputs,provider,userspace/provider) \
+	$(RDMA_CORE)/librdma_util_pic.a $(RDMA_CORE)/libccan_pic.a
+
+$(PROVIDER): $(PROVIDER_INPUTS)
 	$(call link,$(PROVIDER_LDFLAGS))
 
 provider: $(PROVIDER)
+
+# For a test: the provider as it would be with an older and a newer ABI.
+
+build/versions/lib%-rdmav34.so: $(O)/provider/selftests/host/versions/%.o \
+		$(filter-out %/device.o,$(PROVIDER_INPUTS))
+	$(call link,$(PROVIDER_LDFLAGS))
+
+all: build/versions/libolder-rdmav34.so build/versions/libnewer-rdmav34.so
 
 user_CFLAGS := $(CFLAGS) -Iuserspace -Iuserspace/tools $(CORE_INCLUDES) $(GLIB_CFLAGS) \
 	-DRONIC_VERSION='"$(file <VERSION)"'

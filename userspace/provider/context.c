@@ -120,6 +120,10 @@ static struct verbs_context *ronic_open(struct ibv_device *device, int cmd_fd,
 	if (!ctx)
 		return NULL;
 
+	err = ronic_check_abi(device);
+	if (err)
+		goto err_uninit;
+
 	err = imported ? ronic_query_ucontext(&ctx->vctx, &resp) :
 			 ronic_create_ucontext(&ctx->vctx, &resp);
 	if (err)

@@ -204,6 +204,9 @@ struct verbs_context *ronic_alloc_context(struct ibv_device *device, int cmd_fd,
 					  void *private_data);
 struct verbs_context *ronic_import_context(struct ibv_device *device, int cmd_fd);
 
+/* device.c */
+int ronic_check_abi(struct ibv_device *device);
+
 /* flush.c */
 void ronic_flush_join(struct ronic_qp *qp);
 void ronic_flush_leave(struct ronic_qp *qp);
