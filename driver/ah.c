@@ -3,9 +3,21 @@
  * Address handles. One is just an address vector to copy into sends, so none of
  * this involves the device, or sleeps for a kernel consumer.
  */
+#include <linux/module.h>
+
 #include "verbs.h"
 
 #define RONIC_MAX_SL	15
+
+/* The device has no limit to offer, and no memory cgroup is charged for them. */
+static unsigned int max_user_ahs = SZ_1M;
+module_param(max_user_ahs, uint, 0644);
+MODULE_PARM_DESC(max_user_ahs, "Address handles on a NIC for all processes together (default: 1048576)");
+
+int ronic_max_user_ahs(void)
+{
+	return min_t(unsigned int, READ_ONCE(max_user_ahs), SZ_1G);
+}
 
 /* The core has checked the port and the GRH, and has found the GID and MAC. */
 int ronic_av_from_attr(struct ronic_av *av, const struct rdma_ah_attr *attr)
@@ -67,8 +79,10 @@ static int ronic_create_user_ah(struct ib_ah *ibah,
 	if (err)
 		return err;
 
-	if (!atomic_add_unless(&ib->user_ahs, 1, RONIC_MAX_USER_AHS))
+	if (atomic_inc_return(&ib->user_ahs) > ronic_max_user_ahs()) {
+		atomic_dec(&ib->user_ahs);
 		return -ENOMEM;
+	}
 
 	ah->user = true;
 	return 0;

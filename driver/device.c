@@ -15,7 +15,7 @@ static void ronic_fill_limits(struct ib_device_attr *attr,
 			      const struct ronic_device_info *info)
 {
 	attr->max_pd = le32_to_cpu(info->max_pd);
-	attr->max_ah = RONIC_MAX_USER_AHS;
+	attr->max_ah = ronic_max_user_ahs();
 	attr->max_pkeys = 1;
 
 	attr->max_mr = le32_to_cpu(info->max_mr);

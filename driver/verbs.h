@@ -16,8 +16,6 @@
 #include "ring/sq.h"
 
 #define RONIC_PORT		1
-/* Of all processes together. The device knows nothing of address handles. */
-#define RONIC_MAX_USER_AHS	SZ_1M
 
 /**
  * struct ronic_ib - the RDMA device
@@ -194,6 +192,7 @@ extern const struct ib_device_ops ronic_srq_ops;
 extern const struct ib_device_ops ronic_stats_ops;
 
 /* ah.c */
+int ronic_max_user_ahs(void);
 int ronic_av_from_attr(struct ronic_av *av, const struct rdma_ah_attr *attr);
 void ronic_av_to_attr(const struct ronic_av *av, struct rdma_ah_attr *attr);
 
