@@ -66,13 +66,17 @@ char *root_port_id(const struct nic *nic)
 		      read_file(format("%s/device", path)) + 2);
 }
 
-void kmod_write(const char *file, const char *text)
+int kmod_try(const char *file, const char *text)
 {
-	int error;
-
 	if (access(KMOD_DIR, F_OK))
 		run("insmod %s", KMOD);
-	error = write_file(format(KMOD_DIR "/%s", file), text);
+	return write_file(format(KMOD_DIR "/%s", file), text);
+}
+
+void kmod_write(const char *file, const char *text)
+{
+	int error = kmod_try(file, text);
+
 	if (error)
 		fail("%s: %s: %s", file, strerror(error),
 		     read_file(KMOD_DIR "/failure"));

@@ -26,5 +26,7 @@ char *root_port_id(const struct nic *nic);
  * test with the module's own words if that fails.
  */
 void kmod_write(const char *file, const char *text);
+/* Returns 0 or an error number instead. */
+int kmod_try(const char *file, const char *text);
 
 #endif /* RONIC_SELFTESTS_PCI_H */
