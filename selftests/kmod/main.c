@@ -126,6 +126,7 @@ static int __init selftest_init(void)
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	debugfs_create_blob("failure", 0400, directory, &failure_blob);
 	create_files(cq_cases);
+	create_files(object_cases);
 	create_files(pci_cases);
 	return 0;
 }

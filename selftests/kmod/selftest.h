@@ -48,6 +48,7 @@ struct test_case {
 };
 
 extern const struct test_case cq_cases[];
+extern const struct test_case object_cases[];
 
 /* Notes the failure for the "failure" file, unless there is an earlier one. */
 bool check_at(bool ok, const char *file, int line, const char *text);
