@@ -8,7 +8,7 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 cd "$TOP"
 
-all=(basics scale check cq stalls wire footprint wide kernel)
+all=(basics scale check cq stalls wire footprint limits wide kernel)
 
 chosen=${B-}
 read -ra sections <<<"${chosen//[,$'\r\n']/ }"

@@ -28,16 +28,6 @@ idle_percent()
 	calc %.1f "100 * ($(cpu_ticks) - $before) / $(getconf CLK_TCK) / $IDLE_SECONDS"
 }
 
-# What QEMU has resident, less the guest's RAM and its translated code.
-own_kib()
-{
-	awk -v ram=$((GUEST_MIB * KIB)) '
-		/^[0-9a-f]+-/ { data = $2 == "rw-p" }
-		/^Size:/ { size = $2 }
-		/^Rss:/ && data && size < ram { n += $2 }
-		END { print n }' "/proc/$qemu/smaps"
-}
-
 # hold qps|mr AMOUNT: have the guest make and keep that.
 hold()
 {
@@ -130,14 +120,14 @@ host()
 
 	# The first lot fills the gaps in QEMU's heap, and would seem too cheap.
 	hold qps "$QPS"
-	before=$(own_kib)
+	before=$(own_kib "$qemu" "$GUEST_MIB")
 	hold qps "$QPS"
-	row 'Memory for an idle QP, bytes' $((($(own_kib) - before) * KIB / QPS))
+	row 'Memory for an idle QP, bytes' $((($(own_kib "$qemu" "$GUEST_MIB") - before) * KIB / QPS))
 
-	before=$(own_kib)
+	before=$(own_kib "$qemu" "$GUEST_MIB")
 	hold mr $((REGION_MIB * MIB))
 	row 'Memory for a region, % of its size' \
-		"$(calc %.2f "100 * ($(own_kib) - $before) / $KIB / $REGION_MIB")"
+		"$(calc %.2f "100 * ($(own_kib "$qemu" "$GUEST_MIB") - $before) / $KIB / $REGION_MIB")"
 
 	exec {input}>&-
 	wait "$launcher"

@@ -138,3 +138,14 @@ versus()
 	siw=$(or_dash medians "$3" siw0 "${@:4}")
 	row "$1" "$ours" "$rxe" "$siw" "$(lead "$2" "$ours" "$rxe" "$siw")"
 }
+
+# own_kib PID GUEST_MIB: what that QEMU has resident, less the guest's RAM and its
+# translated code.
+own_kib()
+{
+	awk -v ram=$(($2 * KIB)) '
+		/^[0-9a-f]+-/ { data = $2 == "rw-p" }
+		/^Size:/ { size = $2 }
+		/^Rss:/ && data && size < ram { n += $2 }
+		END { print n }' "/proc/$1/smaps"
+}

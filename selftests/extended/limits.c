@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Every limit that the device reports can be reached, and one more is refused.
+ * The kernel's consumers go on working while processes have all that they can get.
  */
+#include <sys/resource.h>
+
 #include "lib/expect.h"
+#include "lib/objects.h"
+#include "lib/pci.h"
+#include "lib/uverbs.h"
 
 #define REFUSALS	100
+#define CONTEXTS	4095
+#define MAX_USER_AHS	"/sys/module/ronic/parameters/max_user_ahs"
 
 /* What the objects of a test are made of. */
 static struct nic *nic;
@@ -12,17 +20,20 @@ static struct ibv_device_attr limits;
 static struct ibv_cq *cq;
 static struct buf buf;
 
-static void start(void)
+static struct stock start(void)
 {
-	nic = nic_open(0);
+	struct stock stock = stock_open();
+
+	nic = stock.nic;
+	cq = stock.cq;
+	buf = stock.buf;
 	limits = device_attr(nic).orig_attr;
-	cq = cq_create(nic, 1);
-	buf = buf_alloc(nic, RIG_BYTES, ACCESS_ALL);
+	return stock;
 }
 
-static union ibv_gid group(int n)
+static void kernel_works(void)
 {
-	return (union ibv_gid){ .raw = { 0xff, 0x0e, [14] = n >> 8, n } };
+	kmod_write("objects", "ronic0");
 }
 
 static struct ibv_qp *create_qp(enum ibv_qp_type type, struct ibv_qp_cap cap)
@@ -39,86 +50,84 @@ static struct ibv_srq *create_srq(uint32_t max_wr, uint32_t max_sge)
 	});
 }
 
-static struct ibv_ah *create_ah(void)
-{
-	struct ibv_ah_attr path = path_to(nic, group(0));
-
-	path.grh.sgid_index = GID_LINK_LOCAL;
-	return ibv_create_ah(nic->pd, &path);
-}
-
 FIXTURE(objects) {};
 
 FIXTURE_VARIANT(objects) {
-	void *(*create)(void);
-	int (*destroy)(void *object);
+	const struct kind *kind;
+	const struct kind *rival;	/* for the same places */
 	const int *limit;
-	int at_least;
-	int taken;		/* by start() */
+	int stated;
+	int taken;			/* by the stock */
 };
 
-#define KIND(name, destructor, constructor, at_least, taken)		\
-static void *new_##name(void)						\
-{									\
-	return constructor;						\
-}									\
-									\
-static int free_##name(void *object)					\
-{									\
-	return destructor(object);					\
-}									\
-									\
-FIXTURE_VARIANT_ADD(objects, name) {					\
-	new_##name, free_##name, &limits.max_##name, at_least, taken	\
-}
+FIXTURE_VARIANT_ADD(objects, pd) { &kind_pd, &kind_pd, &limits.max_pd, 65536, 1 };
+FIXTURE_VARIANT_ADD(objects, cq) { &kind_cq, &kind_cq, &limits.max_cq, 65536, 1 };
+FIXTURE_VARIANT_ADD(objects, qp) { &kind_qp, &kind_qp, &limits.max_qp, 65536, 0 };
+FIXTURE_VARIANT_ADD(objects, srq) { &kind_srq, &kind_srq, &limits.max_srq, 65536, 0 };
+FIXTURE_VARIANT_ADD(objects, key) { &kind_mr, &kind_mw, &limits.max_mr, 262144, 1 };
+FIXTURE_VARIANT_ADD(objects, ah) { &kind_ah, &kind_ah, &limits.max_ah, 65536, 0 };
 
-KIND(pd, ibv_dealloc_pd, ibv_alloc_pd(nic->ctx), 65536, 1);
-KIND(cq, ibv_destroy_cq, ibv_create_cq(nic->ctx, 1, NULL, NULL, 0), 65536, 1);
-KIND(qp, ibv_destroy_qp, create_qp(IBV_QPT_RC, (struct ibv_qp_cap){ 1, 1 }), 65536, 0);
-KIND(srq, ibv_destroy_srq, create_srq(1, 1), 65536, 0);
-KIND(mr, ibv_dereg_mr, ibv_reg_mr(nic->pd, buf.data, 1, 0), 262144, 1);
-KIND(mw, ibv_dealloc_mw, ibv_alloc_mw(nic->pd, IBV_MW_TYPE_1), 262144, 1);
-KIND(ah, ibv_destroy_ah, create_ah(), 65536, 0);
-
+/* A million address handles would take longer than all other objects together. */
 FIXTURE_SETUP(objects)
 {
-	start();
+	ASSERT_STREQ("1048576", read_file(MAX_USER_AHS));
+	must_0(write_file(MAX_USER_AHS, "65536"));
 }
 
-FIXTURE_TEARDOWN(objects)
+FIXTURE_TEARDOWN_PARENT(objects)
 {
-}
-
-/* The kernel's count of objects, and the pages that this process has pinned. */
-static char *holdings(void)
-{
-	return run("rdma resource show %s; grep VmPin /proc/%d/status", nic->name,
-		   getpid());
+	must_0(write_file(MAX_USER_AHS, "1048576"));
 }
 
 TEST_F_TIMEOUT(objects, up_to_the_limit, 700)
 {
-	int room = *variant->limit - variant->taken;
+	const struct kind *kind = variant->kind, *rival = variant->rival;
+	int room = variant->stated - variant->taken;
 	void **objects = must(calloc(room, sizeof(*objects)));
-	char *before = holdings();
+	char *before = holdings("ronic0");
+	struct stock stock = start();
 
-	ASSERT_GE(*variant->limit, variant->at_least);
+	ASSERT_EQ(variant->stated, *variant->limit);
+	ASSERT_EQ(limits.max_mr, limits.max_mw);
 	for (int i = 0; i < room; i++) {
-		objects[i] = variant->create();
+		objects[i] = kind->create(&stock);
 		ASSERT_NE(NULL, objects[i])
 			TH_LOG("object %d: %m", i);
 	}
 
 	/* A refusal takes nothing, and each object gives back its own place. */
 	for (int i = 0; i < REFUSALS; i++) {
-		EXPECT_REFUSED(ENOMEM, variant->create());
-		ASSERT_EQ(0, variant->destroy(objects[i * 601]));
-		objects[i * 601] = must(variant->create());
+		EXPECT_REFUSED(ENOMEM, rival->create(&stock));
+		ASSERT_EQ(0, kind->destroy(objects[i * 601]));
+		objects[i * 601] = must(rival->create(&stock));
+		EXPECT_REFUSED(ENOMEM, kind->create(&stock));
+		ASSERT_EQ(0, rival->destroy(objects[i * 601]));
+		must(kind->create(&stock));
 	}
+	kernel_works();
 
-	for (int i = 0; i < room; i++)
-		ASSERT_EQ(0, variant->destroy(objects[i]));
-	EXPECT_STREQ(before, holdings());
+	nic_close(nic);
+	EXPECT_STREQ(before, holdings("ronic0"));
+}
+
+TEST(contexts)
+{
+	const struct rlimit files = { 2 * CONTEXTS, 2 * CONTEXTS };
+	int last = -1;
+
+	start();
+	must_0(setrlimit(RLIMIT_NOFILE, &files));
+	for (int i = 1; i < CONTEXTS; i++) {
+		last = uverbs_open(nic);
+		ASSERT_LE(0, last)
+			TH_LOG("context %d: %m", i);
+	}
+	EXPECT_REFUSED(ENOMEM, ibv_open_device(nic->ctx->device));
+	kernel_works();
+
+	close(last);
+	EXPECT_NE(NULL, ibv_open_device(nic->ctx->device));
+	EXPECT_REFUSED(ENOMEM, ibv_open_device(nic->ctx->device));
 }
 
 TEST(multicast)
@@ -133,13 +142,14 @@ TEST(multicast)
 	for (int i = 0; i < limits.max_mcast_qp_attach; i++) {
 		qp = must(create_qp(IBV_QPT_UD, cap));
 		for (int n = 0; n < limits.max_mcast_grp; n++) {
-			gid = group(n);
+			gid = multicast_gid(n);
 			ASSERT_EQ(0, ibv_attach_mcast(qp, &gid, 0));
 		}
 	}
 	EXPECT_EQ(ENOMEM, ibv_attach_mcast(must(create_qp(IBV_QPT_UD, cap)), &gid, 0));
-	gid = group(limits.max_mcast_grp);
+	gid = multicast_gid(limits.max_mcast_grp);
 	EXPECT_EQ(ENOMEM, ibv_attach_mcast(qp, &gid, 0));
+	kernel_works();
 }
 
 TEST(one_more_than_a_queue_takes)
@@ -238,7 +248,6 @@ FIXTURE(region) {};
 
 FIXTURE_SETUP(region)
 {
-	start();
 }
 
 FIXTURE_TEARDOWN(region)
@@ -247,7 +256,7 @@ FIXTURE_TEARDOWN(region)
 
 TEST_F_TIMEOUT(region, largest, 300)
 {
-	const size_t len = limits.max_mr_size;
+	const size_t len = device_attr(start().nic).orig_attr.max_mr_size;
 	struct pair pair = pair_create(nic, nic);
 	uint8_t *memory = map_repeating(len + 1);
 	struct buf region, tail;
@@ -258,6 +267,22 @@ TEST_F_TIMEOUT(region, largest, 300)
 	post(pair.a, IBV_WR_RDMA_READ, .local = buf, .remote = tail);
 	wait_ok(pair.a->send_cq);
 	EXPECT_EQ(0, memcmp(buf.data, tail.data, buf.len));
+}
+
+TEST_F_TIMEOUT(region, page_lists, 300)
+{
+	uint64_t kernel = counter(&(struct nic){ "ronic0" }, "active_pages");
+	struct ibv_mr *last;
+
+	start();
+	last = take_all_pages(nic, counter(nic, "active_pages") - kernel);
+	EXPECT_EQ(LISTED_PAGES, counter(nic, "active_pages") - kernel);
+	EXPECT_REFUSED(ENOMEM, ibv_reg_mr(nic->pd, buf.data, 1, 0));
+	EXPECT_REFUSED(ENOMEM, ibv_create_cq(nic->ctx, 1, NULL, NULL, 0));
+	kernel_works();
+
+	ASSERT_EQ(0, ibv_dereg_mr(last));
+	EXPECT_NE(NULL, ibv_reg_mr(nic->pd, buf.data, 1, 0));
 }
 
 TEST_HARNESS_MAIN
