@@ -146,6 +146,8 @@ suite_interop()
 
 suite_debug()
 {
+	# This kernel is many times slower, so one profile has to do.
+	[[ $PROFILE ]] || profiles=(hostile)
 	choose_tests selftests/debug/*.sh
 	use_platform debug "$QEMU"
 	run_guest guest scripts/leak-check

@@ -20,6 +20,15 @@ if ! /ronic/scripts/guest/lacks.sh .config wanted; then
 	echo "Kconfig dropped these options: their dependencies are not met"
 	exit 1
 fi
+
+# DMA debugging warns if a cache line is mapped twice, which matters only where
+# DMA is not coherent. Any two memory regions in one page do that, and Linux 7
+# has attributes to say so. Kbuild prefers a source in the object directory.
+mkdir -p kernel/dma
+sed '/^static .* active_cacheline_\(insert\|remove\)(/,/^}/ {
+	s/entry->direction == DMA_TO_DEVICE/dev_is_dma_coherent(entry->dev)/
+}' "$1/kernel/dma/debug.c" >kernel/dma/debug.c
+
 make -C "$1" O="$PWD" -j"$(nproc)" CONFIG_INFINIBAND_RONIC= bzImage modules
 
 rsync -a --include={/scripts,/tools,/arch/x86/tools}'/***' --include=/vmlinux.o \

@@ -219,9 +219,9 @@ static bool is_invalid(struct ib_cq *cq)
 	return cq == ERR_PTR(-EINVAL);
 }
 
+/* Not a depth of 0, which newer kernels refuse themselves, with a warning. */
 static int bad_attributes(struct test *test)
 {
-	holds(is_invalid(new_cq(test, 0, 0)));
 	holds(is_invalid(new_cq(test, test->device->attrs.max_cqe + 1, 0)));
 	holds(is_invalid(new_cq(test, 1, test->device->num_comp_vectors)));
 	return 0;
