@@ -28,7 +28,7 @@ NO_USERNS="make the Debian tree without user namespaces"
 
 can_unshare()
 {
-	((EUID != 0)) && grep -qsE "^($(id -un)|$EUID):" /etc/subuid &&
+	((EUID != 0)) && grep -qsE "^($(id -un 2>/dev/null)|$EUID):" /etc/subuid &&
 		unshare --map-root-user --mount true 2>/dev/null
 }
 
@@ -114,7 +114,7 @@ prepare_bootstrap()
 	((EUID == 0)) || packages+=(uidmap)
 	install_host_packages "${packages[@]}"
 	can_unshare || need_root "$NO_USERNS" \
-		"get them, with a line in /etc/subuid and /etc/subgid"
+		"allow user namespaces and add this user to /etc/subuid and /etc/subgid"
 }
 
 # Make sure of $TREE. Unlike a step it is not mended unasked, for every step

@@ -87,7 +87,7 @@ run_unit()
 
 	((${#unit[@]})) || return 0
 	# The sanitizers need /proc, which the tree lacks where nothing can be mounted.
-	scripts/in-tree test -d /proc/self || native=("${TREE_LOADER[@]}")
+	scripts/in-tree test -L /proc/self || native=("${TREE_LOADER[@]}")
 	for test in "${unit[@]}"; do
 		run "unit/$(short_name "$test")" "${native[@]}" \
 			"build/unit/$(basename "$test" .c)" --tap --keep-going
