@@ -23,20 +23,28 @@ readonly MAY_SKIP=(
 # having completed by then. If they complete later, they overflow the CQ.
 readonly RACY=test_cq.CQTest.test_resize_cq
 
-# In the guest. A skipped test can leave objects that pyverbs later destroys
-# through a closed context, which may crash it. So the garbage collector is off,
-# and a crash at exit, after the last result, does not count.
+# unpack DIR: natively, as an emulated CPU takes seconds to compile the tests.
+#
+# A skipped test can leave objects that pyverbs later destroys through a closed
+# context, which may crash it. So the garbage collector is off, and a crash at
+# exit, after the last result, does not count.
+unpack()
+{
+	cd "$1" && cp -r /usr/share/doc/rdma-core/tests . && cd tests &&
+		rm test_{mlx5,efa,cuda}* && gunzip ./*.gz &&
+		sed -i '1a import gc; gc.disable()' run_tests.py &&
+		python3 -m compileall -q .
+}
+
+# run_tests DIR PROFILE...: in the guest.
 run_tests()
 {
 	local profile
 
 	echo 8 >/proc/sys/vm/nr_hugepages
 	ulimit -c 0
-	cp -r /usr/share/doc/rdma-core/tests /tmp/tests && cd /tmp/tests || return
-	rm test_{mlx5,efa,cuda}*
-	gunzip ./*.gz
-	sed -i '1a import gc; gc.disable()' run_tests.py
-	for profile; do
+	cd "$1/tests" || return
+	for profile in "${@:2}"; do
 		ronic-ctl set "profile=$profile" || return
 		echo "@profile $profile"
 		python3 run_tests.py -v --dev ronic0 2>&1 || true
@@ -101,8 +109,14 @@ judge_profile()
 	ktap_test_result "$profile enough passed" test "$passed" -ge "$MIN_PASSED"
 }
 
-if [[ $1 == --in-guest ]]; then
-	run_tests "${@:2}"
+# inside [OPTION...] -- "$0" --call FUNCTION [ARG...]
+inside()
+{
+	build/ronic-vm --share "$dir" --timeout 800 "$@" 2>&1
+}
+
+if [[ $1 == --call ]]; then
+	"${@:2}"
 	exit
 fi
 
@@ -111,7 +125,10 @@ fi
 
 ktap_print_header
 (($#)) || set -- typical hostile
-log=$(build/ronic-vm ${SEED:+--seed "$SEED"} --timeout 800 -- "$0" --in-guest "$@" 2>&1)
+dir=$(mktemp -d)
+trap 'rm -rf "$dir"' EXIT
+log=$(inside --no-boot -- "$0" --call unpack "$dir" &&
+	inside ${SEED:+--seed "$SEED"} -- "$0" --call run_tests "$dir" "$@")
 ktap_test_result "the guest ends well" test $? = 0
 for profile; do
 	judge_profile "$profile"
