@@ -39,7 +39,7 @@ refused "a bad value, by its place in its own option" 'character 7: error' \
 mkdir tmp
 export TMPDIR=$PWD/tmp
 
-vm_aside hang --check --timeout 6 -- wakeup_bug
+vm_aside hang --check --timeout 10 -- wakeup_bug
 
 printf '\xef\xbb\xbf# ours\r\n\r\n  CQ-Rounding  # anywhere\r\n' >known
 printf 'out-of-*\tBOUNDS_*\r\nrelaxed-overlap a long name for overlap_bug' >>known

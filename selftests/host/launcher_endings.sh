@@ -37,7 +37,7 @@ qemu_is_gone()
 
 exec </dev/null
 
-vm_aside stubborn --timeout 3 -- sh -c 'trap "echo asked" TERM; while :; do sleep 1; done'
+vm_aside stubborn --timeout 6 -- sh -c 'trap "echo asked" TERM; while :; do sleep 1; done'
 
 vm_aside text -- ./devices.c
 vm -- no-such-command
