@@ -13,23 +13,29 @@ cat >qemu <<EOF
 cd ${PWD@Q} && exec $(qemu_program) "\$@" \
 	-chardev pipe,id=qmp,path=qmp -mon qmp,mode=control \
 	-trace ronic_run -trace ronic_timer -trace 'ronic_doorbell*' -D log \
+	-netdev hubport,id=wire,hubid=0 \
 	-device ronic-root-port,id=spare,chassis=9,max-payload=512,pref64-reserve=16M
 EOF
 chmod +x qemu
-cp "$HERE/../qemu/serve.sh" .
+cp "$HERE/../qemu/serve.sh" "${VM%/*}/selftests/ronic/traffic" .
 exec {qmp_in}<>qmp.in {qmp_out}<>qmp.out
 
 coproc guest {
-	exec "$VM" --qemu ./qemu --timeout 400 --nics 2 -- ./serve.sh 2>err
+	exec "$VM" --qemu ./qemu --timeout 800 --nics 2 -- ./serve.sh 2>err
 }
 launcher=$!
+
+answered()
+{
+	[[ ${guest[0]} ]] && read -ru "${guest[0]}" status && ((status == 0))
+}
 
 # ask COMMAND...: run it in the guest, where serve.sh defines some.
 ask()
 {
 	[[ ${guest[1]} ]] || return
 	echo "${*@Q}" >&"${guest[1]}"
-	read -ru "${guest[0]}" status && ((status == 0))
+	answered
 }
 
 qmp()
@@ -71,14 +77,27 @@ stays_quiet()
 
 is_gone()
 {
-	for _ in {1..300}; do
+	for _ in {1..900}; do
 		says 'not found' qom-get "$1" seed && return
 		sleep 0.2
 	done
 	return 1
 }
 
-check 'the guest starts' ask true
+# recovers_from ERROR: of the port above ronic0.
+recovers_from()
+{
+	ask dmesg --clear && monitor pcie_aer_inject_error down0 "$1" &&
+		ask eventually logged 'device recovery successful'
+}
+
+# reboots COMMAND...
+reboots()
+{
+	ask touch /tmp/old && ask "$@" && ask test ! -e /tmp/old
+}
+
+check 'the guest starts' answered
 qmp '{"execute": "qmp_capabilities"}'
 
 check 'the ports give the NIC their payload size' \
@@ -97,30 +116,55 @@ check 'set_link takes the port down' ask port_becomes ronic0 DOWN
 monitor set_link nic0 on
 check 'and up again' ask port_becomes ronic0 ACTIVE
 
-ask ronic-ctl set profile=hostile fault=delay=50ms
-ask start_traffic ronic0
+ask ronic-ctl set profile=hostile
+check 'traffic flows' ask traffic start ronic0 ronic1
+ask ronic-ctl set fault=delay=5ms
 monitor stop
 check 'nothing runs while the guest is stopped' \
 	stays_quiet monitor set_link nic1 off
+monitor set_link nic1 on
 monitor cont
-check 'what happened meanwhile is seen afterwards' ask port_becomes ronic1 DOWN
 ask ronic-ctl set fault=none
-check 'traffic survives the pause' ask stop_traffic
+check 'traffic survives the pause' ask traffic must-flow
+ask traffic kill
+
+monitor stop
+monitor set_link nic1 off
+monitor cont
+check 'what happened in a pause is seen afterwards' ask port_becomes ronic1 DOWN
+monitor set_link nic1 on
 
 for round in 1 2; do
-	monitor device_add ronic,id=hot,bus=spare,mac=52:54:00:00:02:09
+	monitor device_add ronic,id=hot,bus=spare,netdev=wire,mac=52:54:00:00:02:09
 	check "plug $round: the NIC comes up" ask bring_up ronic2
 	check "plug $round: with its port's payload size" \
 		ask pci_shows ronic2 'MaxPayload 512 bytes, MaxReadReq'
 	check "plug $round: with no control from the guest" \
 		ask complains guest-control=on ronic-ctl -d ronic2 list
-	check "plug $round: it works" ask last_byte_fixed ronic2
-	ask start_traffic ronic2
+	check "plug $round: it works" ask traffic start ronic2 ronic0
 	monitor device_del hot
 	check "plug $round: it goes under traffic" is_gone hot
-	ask kill_traffic
+	check "plug $round: programs get errors" ask traffic must-fail
 done
-check 'the other NIC still works' ask last_byte_fixed ronic0
+check 'the other NICs still work' ask traffic start ronic0 ronic1
+
+check 'the guest recovers from a lesser PCIe error' recovers_from POISON_TLP
+check 'traffic survives that' ask traffic must-flow
+check 'the guest recovers from a fatal one' recovers_from DLP
+check 'programs get errors from that' ask traffic must-fail
+ask bring_up ronic0
+check 'the NIC works again' ask traffic start ronic0 ronic1
+
+check 'the guest suspends under traffic' ask suspend_devices
+check 'programs get errors from that too' ask traffic must-fail
+ask bring_up ronic0
+check 'the NICs resume' ask traffic start ronic0 ronic1
+
+qmp '{"execute": "set-action", "arguments": {"reboot": "reset"}}'
+check 'the guest is reset under traffic' reboots crash
+check 'the NICs work after that' ask traffic start ronic0 ronic1
+check 'the guest reboots under traffic' reboots traffic reboot
+check 'the NICs work after that too' ask traffic start ronic0 ronic1
 
 ask exit
 status=0

@@ -49,6 +49,11 @@ check 'a bad qom-set changes nothing' said '"7"'
 check 'guest control is off, and stays so' said '"off"' \
 	'Error: guest-control: cannot change at run time'
 check 'migration is refused' grep -q 'ronic cannot be migrated' out
+qemu 'savevm now' -device ronic
+check 'a snapshot is refused' grep -q 'ronic cannot be migrated or saved' out
+qemu '' -only-migratable -device ronic
+check 'and so is the device, where those are a must' \
+	ended 1 'ronic cannot be migrated'
 
 # The properties with a form of value in brackets are the settings.
 qemu '' -device ronic,help

@@ -8,7 +8,7 @@
 . selftests/host/lib.sh
 
 readonly SOAK=build/selftests/ronic/soak
-readonly GUEST_MIB=768
+readonly GUEST_MIB=2048
 readonly SLACK_KIB=4096
 
 # number NAME VALUE DIGITS: print VALUE as a plain number, or refuse it.

@@ -5,7 +5,7 @@
 
 eventually()
 {
-	for _ in {1..300}; do
+	for _ in {1..900}; do
 		"$@" 2>/dev/null && return
 		sleep 0.1
 	done
@@ -39,11 +39,12 @@ port_becomes()
 
 bring_up()
 {
-	eventually test -e "/sys/class/infiniband/$1/ports/1" || return
-	ip link set "$(ls "/sys/class/infiniband/$1/device/net")" up
-	ip address add 198.51.100.1/24 dev "$(ls "/sys/class/infiniband/$1/device/net")"
-	port_becomes "$1" ACTIVE &&
-		eventually grep ffff: "/sys/class/infiniband/$1/ports/1/gids/1"
+	eventually test -e "/sys/class/infiniband/$1/ports/1" && ronic-net-up
+}
+
+logged()
+{
+	dmesg | grep -F -- "$1"
 }
 
 # Linux would restore the registers after its own FLR, and hide their values.
@@ -66,28 +67,30 @@ raw_flr()
 	ronic-net-up && [[ $set == $'5020\n0300' && $after == $'2030\n0000' ]]
 }
 
-start_traffic()
+# traffic ORDER...: for extended/traffic.c.
+traffic()
 {
-	rm -f /tmp/stop
-	until [[ -e /tmp/stop ]]; do
-		timeout 200 last_byte_fixed "$1" || exit
-	done &
-	traffic=$!
-	sleep 1
+	echo "$*" >&"${server[1]}" && read -ru "${server[0]}"
 }
 
-stop_traffic()
+# The kernel wakes by itself as soon as all devices are suspended.
+suspend_devices()
 {
-	kill -0 "$traffic" && touch /tmp/stop && wait "$traffic"
+	echo 0 >/sys/module/suspend/parameters/pm_test_delay &&
+		echo devices >/sys/power/pm_test && echo freeze >/sys/power/state
 }
 
-kill_traffic()
+# The machine is reset while the NICs are at work.
+crash()
 {
-	touch /tmp/stop
-	pkill -P "$traffic"
-	wait "$traffic"
+	echo b >/proc/sysrq-trigger
 }
 
+cp traffic /tmp && cd /tmp || exit
+coproc server { exec ./traffic; }
+
+# The first answer is to the boot.
+echo 0
 while read -r line; do
 	eval "$line" </dev/null >&2
 	echo $?
