@@ -1,0 +1,1 @@
+../host/disruptions.sh
