@@ -13,14 +13,16 @@
  */
 static bool ronic_cq_abandon(struct ronic_cq *cq)
 {
-	guard(spinlock_irqsave)(&cq->lock);
+	unsigned long irq_flags;
+	bool first;
 
-	if (cq->abandoned)
-		return false;
-
+	spin_lock_irqsave(&cq->lock, irq_flags);
+	first = !cq->abandoned;
+	if (first)
+		ronic_ring_mem_set_flushing(&cq->mem);
 	cq->abandoned = true;
-	ronic_ring_mem_set_flushing(&cq->mem);
-	return true;
+	spin_unlock_irqrestore(&cq->lock, irq_flags);
+	return first;
 }
 
 static void ronic_cq_notify(struct ronic_listener *listener, unsigned int event)
@@ -243,10 +245,11 @@ int ronic_resize_cq(struct ib_cq *ibcq, unsigned int cqe,
 	else
 		err = ronic_resize_kernel_cq(cq, cqe, depth, &mem);
 	if (!err) {
-		guard(spinlock_irq)(&cq->lock);
+		spin_lock_irq(&cq->lock);
 		swap(cq->mem, mem);
 		if (cq->abandoned)
 			ronic_ring_mem_set_flushing(&cq->mem);
+		spin_unlock_irq(&cq->lock);
 		ibcq->cqe = depth;
 	}
 	mutex_unlock(&cq->mutex);

@@ -10,8 +10,12 @@ static bool ronic_flush_wq(struct ronic_wq *wq, spinlock_t *post_lock,
 			   enum ronic_opcode opcode, u32 qpn,
 			   struct ronic_cqe *cqe)
 {
-	guard(spinlock)(post_lock);
-	return ronic_wq_flush(wq, opcode, qpn, cqe);
+	bool found;
+
+	spin_lock(post_lock);
+	found = ronic_wq_flush(wq, opcode, qpn, cqe);
+	spin_unlock(post_lock);
+	return found;
 }
 
 /* Consumers wait for all their work before they let go of a device. */

@@ -25,8 +25,6 @@
 #define HANG_S		(3 * PATIENCE_S)
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-#define for_each_worker(w) \
-	for (struct worker *w = world->workers; w < world->workers + WORKERS; w++)
 
 struct worker {
 	pid_t pid;		/* 0 once it has ended */
@@ -37,7 +35,7 @@ struct worker {
 
 static struct {
 	struct stream_world stream;
-	spell_t stormy;		/* verbs and requests may fail */
+	atomic_uint stormy;	/* a spell: verbs and requests may fail */
 	struct worker workers[WORKERS];
 } *world;
 
@@ -45,7 +43,7 @@ enum harm { HARMLESS, LOSSY, STORMY, DEADLY };
 
 static void kill_one(const char *nic);
 static void stop_mastering(const char *nic);
-static void reset(const char *nic);
+static void reset_function(const char *nic);
 
 static struct trial {
 	const char *name;	/* the value of the fault setting, without @strike */
@@ -64,7 +62,7 @@ static struct trial {
 	{ "bounce=0.1%+bounce-time=10ms", STORMY },
 	{ "device-fatal=0.2%", DEADLY },
 	{ "bus mastering off", DEADLY, stop_mastering },
-	{ "reset", DEADLY, reset },
+	{ "reset", DEADLY, reset_function },
 };
 
 static const char * const count_names[NUM_COUNTS] = {
@@ -75,11 +73,12 @@ static const char * const count_names[NUM_COUNTS] = {
 };
 
 static const struct trial *current = trials;
+static unsigned int first_seed, spawns;
 static unsigned long long faults, kills, errors;
 
 static void spawn(struct worker *worker)
 {
-	long seed = random();
+	unsigned int seed = first_seed + spawns++;
 	pid_t pid;
 
 	worker->log = memfd_create("log", MFD_CLOEXEC);
@@ -129,7 +128,7 @@ static int tend(bool replace)
 	int status, alive = 0;
 
 	usleep(5000);
-	for_each_worker(w) {
+	for (struct worker *w = world->workers; w < world->workers + WORKERS; w++) {
 		if (w->pid && waitpid(w->pid, &status, WNOHANG) == w->pid)
 			judge(w, status, false);
 		if (!w->pid && replace)
@@ -177,7 +176,7 @@ static void stop_mastering(const char *nic)
 	    nic);
 }
 
-static void reset(const char *nic)
+static void reset_function(const char *nic)
 {
 	must_0(write_file(format("/sys/class/infiniband/%s/device/reset", nic), "1"));
 }
@@ -213,8 +212,8 @@ static void recover(const char *nic)
 
 	while (tend(false))
 		must_not_hang(start, "has not noticed");
-	if (current->strike != reset)
-		reset(nic);
+	if (current->strike != reset_function)
+		reset_function(nic);
 	run("ronic-net-up");
 }
 
@@ -284,6 +283,8 @@ int main(int argc, char **argv)
 		fail("usage: soak SECONDS SEED");
 	limit = strtoull(argv[1], NULL, 0);
 	srandom(strtoull(argv[2], NULL, 0));
+	/* How often workers are replaced must not change the choice of trials. */
+	first_seed = random();
 	setlinebuf(stdout);
 
 	world = mmap(NULL, sizeof(*world), PROT_READ | PROT_WRITE,
@@ -308,7 +309,7 @@ int main(int argc, char **argv)
 		}
 	}
 
-	for_each_worker(w)
+	for (struct worker *w = world->workers; w < world->workers + WORKERS; w++)
 		if (w->pid)
 			end_worker(w);
 	report_progress((now_ns() - start) / NSEC_PER_SEC);

@@ -34,10 +34,6 @@ void stream_init(struct stream_world *shared)
 	}
 }
 
-#define register_field(side, field, access) \
-	((side)->field = buf_register((side)->nic, memory.field, \
-				      sizeof(memory.field), access))
-
 static void side_create(struct side *side, unsigned int access, bool events)
 {
 	unsigned int index = pick(STREAM_NICS);
@@ -46,9 +42,10 @@ static void side_create(struct side *side, unsigned int access, bool events)
 
 	side->nic = nics[index];
 	side->pool = pools[index];
-	register_field(side, arena, access);
-	register_field(side, slots, access);
-	register_field(side, counters, access);
+	side->arena = buf_register(side->nic, memory.arena, ARENA_SIZE, access);
+	side->slots = buf_register(side->nic, memory.slots, sizeof(memory.slots), access);
+	side->counters = buf_register(side->nic, memory.counters,
+				      sizeof(memory.counters), access);
 
 	if (events)
 		channel = must(ibv_create_comp_channel(ctx));

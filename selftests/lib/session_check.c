@@ -110,6 +110,7 @@ static struct message *identify(struct session *s, struct lane *lane,
 {
 	unsigned int index = be32toh(wc->imm_data);
 	struct message *m;
+	bool has_imm;
 
 	if (s->type == IBV_QPT_RC) {
 		while (lane->next_receive < lane->posted &&
@@ -122,10 +123,11 @@ static struct message *identify(struct session *s, struct lane *lane,
 		betrayed(s, "duplicate: a receive of no outstanding message");
 
 	m = &lane->messages[index];
+	has_imm = m->opcode != IBV_WR_SEND;
 	if (wc->byte_len != m->len + (s->type == IBV_QPT_UD ? GRH_SIZE : 0) ||
 	    wc->opcode != (is_send(m) ? IBV_WC_RECV : IBV_WC_RECV_RDMA_WITH_IMM) ||
-	    !(wc->wc_flags & IBV_WC_WITH_IMM) != (m->opcode == IBV_WR_SEND) ||
-	    (m->opcode != IBV_WR_SEND && be32toh(wc->imm_data) != index))
+	    has_imm != !!(wc->wc_flags & IBV_WC_WITH_IMM) ||
+	    (has_imm && be32toh(wc->imm_data) != index))
 		betrayed(s, "corrupt: the completion of a receive");
 	return m;
 }

@@ -249,11 +249,12 @@ void run_round(struct session *s)
 
 		ms = all_completed(s) && is_unreliable(s) ? LINGER_MS : PATIENCE_MS;
 		idle_since = idle_since ?: now;
-		if ((now - idle_since) / NSEC_PER_MSEC < ms)
-			idle(s, s->type == IBV_QPT_RC ? ms : LINGER_MS);
-		else if (ms == LINGER_MS)
-			return;
-		else
+		if ((now - idle_since) / NSEC_PER_MSEC >= ms) {
+			if (ms == LINGER_MS)
+				return;
 			betrayed(s, all_completed(s) ? "lost: a message" : "hang: no completion");
+		}
+		/* Faults may yet begin, and drop what an unreliable QP waits for. */
+		idle(s, s->type == IBV_QPT_RC ? ms : LINGER_MS);
 	}
 }

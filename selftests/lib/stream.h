@@ -27,18 +27,18 @@ enum stream_count {
 	NUM_COUNTS
 };
 
-/* Rises as a state begins and as it ends, so it is odd in between. */
-typedef atomic_uint spell_t;
-
-/* Whether the state has held at any time since the spell had the value @then. */
-static inline bool spell_since(const spell_t *spell, unsigned int then)
+/*
+ * A spell rises as its state begins and as it ends, so it is odd in between.
+ * Returns whether the state has held at any time since it had the value @then.
+ */
+static inline bool spell_since(const atomic_uint *spell, unsigned int then)
 {
 	return then % 2 || *spell != then;
 }
 
 /* Shared by all processes. */
 struct stream_world {
-	spell_t lossy;		/* frames may be lost, repeated or reordered */
+	atomic_uint lossy;	/* a spell: frames may be lost, repeated or reordered */
 	atomic_ullong counts[NUM_COUNTS];
 };
 

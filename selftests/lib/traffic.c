@@ -231,15 +231,13 @@ static struct process {
 	{ "a sender of UDP", send_datagrams },
 };
 
-#define for_each_process(p) \
-	for (struct process *p = processes; \
-	     p < processes + sizeof(processes) / sizeof(*processes); p++)
+static struct process * const last = &processes[sizeof(processes) / sizeof(*processes) - 1];
 
 void traffic_start(const char *nic, const char *peer)
 {
 	peer_name = peer;
 
-	for_each_process(p) {
+	for (struct process *p = processes; p <= last; p++) {
 		steps = mmap(NULL, sizeof(*steps), PROT_READ | PROT_WRITE,
 			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 		must(steps != MAP_FAILED);
@@ -271,7 +269,7 @@ static void pause_for(struct process *p, struct waiter *waiter, const char *or)
 
 void traffic_must_flow(void)
 {
-	for_each_process(p) {
+	for (struct process *p = processes; p <= last; p++) {
 		unsigned long goal = p->idle ? 1 : *p->steps + PROGRESS;
 		struct waiter waiter = {};
 
@@ -285,7 +283,7 @@ void traffic_must_flow(void)
 
 static void reap_all(int expected)
 {
-	for_each_process(p) {
+	for (struct process *p = processes; p <= last; p++) {
 		struct waiter waiter = {};
 		int status;
 
@@ -303,7 +301,7 @@ void traffic_must_fail(void)
 
 void traffic_kill(void)
 {
-	for_each_process(p)
+	for (struct process *p = processes; p <= last; p++)
 		must_0(kill(p->pid, SIGKILL));
 	reap_all(SIGKILL);
 }
