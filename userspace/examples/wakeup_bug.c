@@ -5,7 +5,7 @@
  * Only an entry that arrives after the arm raises an event. If the message was
  * quicker, the program sleeps for ever. wakeup_fixed.c has the fix.
  *
- *	ronic-vm --check --timeout 3 -- wakeup_bug
+ *	ronic-vm --check --timeout 5 -- wakeup_bug
  */
 #include <stdio.h>
 

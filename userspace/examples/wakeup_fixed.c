@@ -4,7 +4,7 @@
  *
  * The poll finds what came before the arm, and the event tells of the rest.
  *
- *	ronic-vm --check --timeout 3 -- wakeup_fixed
+ *	ronic-vm --check --timeout 5 -- wakeup_fixed
  */
 #include <stdio.h>
 
