@@ -55,6 +55,11 @@ static void set_answering(const char *function, bool answering)
 	set_command(format("%s/..", function), PCI_COMMAND_MEMORY, answering);
 }
 
+/*
+ * Call with no context open. A fork would take the RDMA core's lock on mappings
+ * inside the memory map's, and a removal takes them the other way round, which
+ * lockdep reports.
+ */
 static void start(void)
 {
 	traffic_start("ronic0", "ronic1");
@@ -164,13 +169,15 @@ TEST_F_TIMEOUT(nic, survives_memory_space_off, LIMIT_S)
 
 TEST_F_TIMEOUT(nic, times_a_command_out, LIMIT_S)
 {
-	struct nic *nic = nic_open(0);
+	struct nic *nic;
 
 	start();
+	nic = nic_open(0);
 	must_0(write_file(TIMEOUT, "1"));
 	set_answering(self->function, false);
 	EXPECT_REFUSED(EIO, ibv_alloc_pd(nic->ctx));
 	traffic_must_fail();
+	nic_close(nic);
 
 	set_answering(self->function, true);
 	must_have_failed(self->function, "");
@@ -196,6 +203,7 @@ TEST_F_TIMEOUT(nic, times_frames_out, LIMIT_S)
 		sendto(fd, "", 1, MSG_DONTWAIT, (struct sockaddr *)&all, sizeof(all));
 	wait_until(wait_async(nic).event_type == IBV_EVENT_DEVICE_FATAL);
 	EXPECT_STRNE("0", nic_attr(nic, format("device/net/%s/statistics/tx_errors", netdev)));
+	nic_close(nic);
 
 	set_answering(self->function, true);
 	must_0(write_file(TIMEOUT, self->timeout));
