@@ -18,7 +18,7 @@ compile = scripts/in-tree make -f scripts/mk/build.mk -j$(JOBS) V=$(V)
 
 .PHONY: all qemu driver provider tools selftests unit fuzzers
 .PHONY: demo test soak bench fuzz coverage lint clean distclean help
-.PHONY: install built uninstall
+.PHONY: deb install built uninstall
 
 all:
 	@scripts/setup qemu@10.0 rdma-core siw
@@ -50,12 +50,13 @@ demo bench: all
 soak: all
 	@selftests/host/soak.sh "$${MINUTES:-20}"
 
-SUITES := $(addprefix test-,interop debug sanitized matrix)
+SUITES := $(addprefix test-,interop debug sanitized matrix deb)
 .PHONY: $(SUITES)
 
 test $(SUITES): all $(QEMU:%=qemu@%)
 test-sanitized: qemu@sanitized
 test-matrix: qemu@11.1
+test-deb: deb
 
 test:
 	@[ -n "$$PROFILE" ] || $(MAKE) unit fuzzers
@@ -87,6 +88,9 @@ install: $(shell [ "$$(id -u)" = 0 ] && [ ! -O . ] && echo built || echo all)
 built:
 	@scripts/install --check
 
+deb: all
+	@scripts/deb
+
 uninstall:
 	@scripts/install --remove
 
@@ -110,6 +114,7 @@ make test-SUITE run more tests, with the same variables:
                   debug          on a kernel with KASAN, lockdep and kmemleak
                   sanitized      on a QEMU with ASan and UBSan
                   matrix         on Linux 6.12 and 7.3, and QEMU 10.0 and 11.1
+                  deb            the packages, in a clean Debian 13
 make soak       check every byte of mixed traffic under faults, kills and resets
                   MINUTES=N      for this long (default: 20)
                   SEED=N         with this seed
@@ -128,6 +133,7 @@ make install    build, and install ronic-vm, ronic-trace and ronic-qemu
                   PREFIX=DIR     there (default: /usr/local)
                   DESTDIR=DIR    with this before the prefix
 make uninstall  remove them; takes PREFIX and DESTDIR too
+make deb        build Debian 13 packages, into build/
 make clean      remove build/
 make distclean  remove build/ and the cache, which all checkouts share
 

@@ -109,7 +109,9 @@ check_tags()
 
 	while read -r file; do
 		case $file in
-		LICENSES/* | VERSION) continue ;;
+		LICENSES/*) continue ;;
+		# These have no room for a comment.
+		VERSION | debian/changelog | debian/copyright | debian/source/*) continue ;;
 		qemu-device/qemu/*) allowed='GPL-2\.0-or-later' ;;
 		driver/*) allowed="$either|$uapi" ;;
 		selftests/*) allowed="$either|GPL-2\.0-only" ;;

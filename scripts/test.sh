@@ -163,6 +163,11 @@ suite_sanitized()
 	run_host host
 }
 
+suite_deb()
+{
+	run deb/packages selftests/deb/packages.sh
+}
+
 # The newest pair runs all that "make test" runs on the oldest. The kselftests
 # run on all four.
 suite_matrix()

@@ -13,18 +13,6 @@ unset RONIC_VM_OPTIONS
 export DESTDIR=$scratch/stage PREFIX="/a prefix, odd"
 prefix=$DESTDIR$PREFIX
 
-# try COMMAND...: leaves $status, and the files out and err.
-try()
-{
-	status=0
-	"$@" >out 2>err || status=$?
-}
-
-finds_nothing()
-{
-	find "$@" >out 2>err && [[ ! -s out ]]
-}
-
 page_has_every_option()
 {
 	local option

@@ -68,8 +68,9 @@ char *root_port_id(const struct nic *nic)
 
 int kmod_try(const char *file, const char *text)
 {
+	/* Outside ronic-vm, DKMS has installed it. */
 	if (access(KMOD_DIR, F_OK))
-		run("insmod %s", KMOD);
+		run("%s", access(KMOD, F_OK) ? "modprobe ronic_selftest" : "insmod " KMOD);
 	return write_file(format(KMOD_DIR "/%s", file), text);
 }
 

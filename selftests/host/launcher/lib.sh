@@ -17,11 +17,21 @@ cd "$scratch/it's a dir, too" || exit
 cp -r "$HERE"/* .
 ktap_print_header
 
-# vm ARG...: leaves $status, and the files out and err.
-vm()
+# try COMMAND...: leaves $status, and the files out and err.
+try()
 {
 	status=0
-	"$VM" --timeout 120 "$@" >out 2>err || status=$?
+	"$@" >out 2>err || status=$?
+}
+
+finds_nothing()
+{
+	find "$@" >out 2>err && [[ ! -s out ]]
+}
+
+vm()
+{
+	try "$VM" --timeout 120 "$@"
 }
 
 # vm_aside NAME ARG...: start a run that mostly waits, and go on meanwhile.
