@@ -78,6 +78,9 @@ vm --fault link=down -- sh -c 'state=/sys/class/infiniband/ronic0/ports/1/state
 	before=$(cat $state); ronic-ctl set fault=none && ronic-net-up
 	echo "$before, $(cat $state)"'
 check "a guest boots with its link held down" said '1: DOWN, 4: ACTIVE'
+vm --fault link=down --no-guest-control -- \
+	sh -c 'ronic-net-up && cat /sys/class/infiniband/ronic0/ports/1/state'
+check "even if it cannot see the setting" said '1: DOWN'
 
 vm_collect hang
 check "reports follow a time-out" ended 124 'HAZARD: missed-wakeup' 'check: 1 hazard'
