@@ -8,7 +8,7 @@
 
 error_paths()
 {
-	build/ronic-vm --timeout 800 -- scripts/leak-check \
+	build/ronic-vm --timeout 800 --cpus 1 -- scripts/leak-check \
 		build/selftests/ronic/error_paths 2>&1 | sed -u 's/^/# /'
 	return "${PIPESTATUS[0]}"
 }

@@ -173,7 +173,7 @@ FIXTURE_VARIANT_ADD(fail_each, allocation) {
 	false, narrow_allocations
 };
 
-static const FIXTURE_VARIANT(fail_each) *injector;
+static const FIXTURE_VARIANT(fail_each) * injector;
 
 FIXTURE_SETUP(fail_each)
 {
@@ -206,14 +206,26 @@ static void judge(const char *what, int error)
 	strikes += struck;
 }
 
+static bool repeats(const char *what, bool succeeded, bool *again)
+{
+	if (!*again)
+		judge(what, succeeded ? 0 : errno);
+	else if (!succeeded)
+		fail("%s, after step %d had failed: %m", what, nth);
+	*again = !succeeded;
+	return *again;
+}
+
 /* A verb, with its nth step failing. If that fails the verb, it must work next time. */
 #define step(verb) ({						\
-	typeof(verb) __result;					\
+	bool __again = false;					\
+	uintptr_t __result;					\
 								\
-	injector->arm(nth);				\
-	__result = (verb);					\
-	judge(#verb, __result ? 0 : errno);			\
-	__result ? __result : must(verb);			\
+	injector->arm(nth);					\
+	do							\
+		__result = (uintptr_t)(verb);			\
+	while (repeats(#verb, __result, &__again));		\
+	(void *)__result;					\
 })
 #define step_0(verb)	step(!(errno = (verb)))
 

@@ -85,7 +85,7 @@ int main(void)
 		;
 	must(errno == ENOMEM);
 
-	await_host(run("cd /sys/class/infiniband/ronic0/ports/1/hw_counters && "
-		       "grep . active_* | xargs"));
+	await_host(run("cd %s && grep . active_* | xargs",
+		       "/sys/class/infiniband/ronic0/ports/1/hw_counters"));
 	return 0;
 }

@@ -106,13 +106,17 @@ size_t pinned_bytes(void)
 
 char *holdings(const char *name)
 {
-	/* This also makes the other counters fresh. */
-	uint64_t pds = counter(&(struct nic){ name }, "active_pds");
+	static const char *const commands[] = {
+		"grep . ports/1/hw_counters/active_*",
+		"rdma resource show ${PWD##*/} | grep -o ' pd .*'",
+		"grep -o 'chunks *[0-9]*' device/pools",
+		"grep -c ronic /proc/vmallocinfo",
+	};
+	char *script = format("echo %zu pinned", pinned_bytes());
 
-	return run("cd /sys/class/infiniband/%s && echo %lu PDs, %zu pinned && %s", name,
-		   pds, pinned_bytes(),
-		   "grep . ports/1/hw_counters/active_* && "
-		   "rdma resource show ${PWD##*/} | grep -o ' pd .*' && "
-		   "grep -o 'chunks *[0-9]*' device/pools && "
-		   "grep -c ronic /proc/vmallocinfo");
+	for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++)
+		script = format("%s && %s", script, commands[i]);
+	/* Reading one counter makes all of them fresh. */
+	counter(&(struct nic){ name }, "active_pds");
+	return run("cd /sys/class/infiniband/%s && %s", name, script);
 }

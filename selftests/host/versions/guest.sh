@@ -21,7 +21,7 @@ rebind()
 	echo "version=$2" >"/sys/kernel/debug/ronic/$1/settings/fault"
 	echo "$address" >"$driver/unbind"
 	dmesg --clear
-	echo "$address" >"$driver/bind" || status=$?
+	echo "$address" >"$driver/bind" || status=1
 	dmesg
 	return "$status"
 }
