@@ -34,7 +34,7 @@ static bool is_option(const char *word, const char *name)
 /* What was typed, with the current seed in place of the sweep. */
 static char *repeat_command(void)
 {
-	GPtrArray *argv = g_ptr_array_new_null_terminated(0, NULL, true);
+	GPtrArray *argv = new_command();
 	char **word = options.typed;
 
 	g_ptr_array_add(argv, *word++);

@@ -112,22 +112,28 @@ extern struct options options;
 /* main.c */
 void G_GNUC_PRINTF(1, 2) say(const char *fmt, ...);
 void G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) die(const char *fmt, ...);
-char *script_output(GPtrArray *argv);
+
+/* command.c */
 GPtrArray *new_command(void);
 void G_GNUC_PRINTF(2, 3) add_arg(GPtrArray *argv, const char *fmt, ...);
 void G_GNUC_PRINTF(3, 4) add_option(GPtrArray *argv, const char *name,
 				    const char *fmt, ...);
-void make_socket_pair(int ends[2]);
 char *shell_command(char **argv);
+char *script_output(GPtrArray *argv);
 
 /* product.c */
 char *product(const char *name);
 
-/* options.c */
+/* parse.c */
+void define_entries(GOptionGroup *group, const GOptionEntry *entry);
 void define_option(GOptionGroup *group, const char *name, const char *arg,
 		   const char *help, GOptionArgFunc parse);
 bool option_takes_value(const char *word);
 void parse_options(char **argv);
+
+/* options.c */
+void define_own_options(GOptionGroup *group);
+void settle_options(void);
 
 /* shares.c */
 bool hides_system(const char *path);
@@ -157,6 +163,7 @@ char *kernel_command_line(bool emulated);
 char **qemu_command(unsigned int rank, const char *layer);
 
 /* wire.c */
+void make_socket_pair(int ends[2]);
 void wire_connect(struct guest *guests);
 void wire_add_netdevs(GPtrArray *argv, unsigned int rank);
 bool wire_has_netdevs(void);

@@ -4,6 +4,7 @@
  * guest 0. Where a QEMU has more to join than one NIC to one wire, a hub joins
  * them all. NIC n uses the netdev "net<n>".
  */
+#include <errno.h>
 #include <sys/socket.h>
 
 #include "vm.h"
@@ -15,6 +16,12 @@
 bool wire_has_netdevs(void)
 {
 	return options.guests > 1 || options.nics > 1;
+}
+
+void make_socket_pair(int ends[2])
+{
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		die("cannot make a socket: %s", g_strerror(errno));
 }
 
 static void plug(struct guest *guest, int fd)
