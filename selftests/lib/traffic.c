@@ -18,6 +18,7 @@
 
 #define BYTES		5001
 #define WINDOW		4
+#define RESOLVE_MS	200
 /* More than can have been under way already. */
 #define PROGRESS	(4 * WINDOW)
 
@@ -133,17 +134,24 @@ static struct rdma_cm_id *cm_id_create(void)
 	return id;
 }
 
+static struct rdma_cm_event cm_next(struct rdma_cm_id *id)
+{
+	struct rdma_cm_event *event, copy;
+
+	must_0(rdma_get_cm_event(id->channel, &event));
+	copy = *event;
+	rdma_ack_cm_event(event);
+	return copy;
+}
+
 static struct rdma_cm_id *cm_expect(struct rdma_cm_id *id,
 				    enum rdma_cm_event_type type)
 {
-	struct rdma_cm_event *event;
+	struct rdma_cm_event event = cm_next(id);
 
-	must_0(rdma_get_cm_event(id->channel, &event));
-	if (event->event != type)
-		fail("%s, not %s", rdma_event_str(event->event), rdma_event_str(type));
-	id = event->id;
-	rdma_ack_cm_event(event);
-	return id;
+	if (event.event != type)
+		fail("%s, not %s", rdma_event_str(event.event), rdma_event_str(type));
+	return event.id;
 }
 
 static struct end *cm_end_create(struct rdma_cm_id *id)
@@ -175,9 +183,11 @@ static void use_rdma_cm(struct nic *nic)
 
 	must_0(rdma_bind_addr(listener, (struct sockaddr *)&target));
 	must_0(rdma_listen(listener, 1));
-	must_0(rdma_resolve_addr(client, (struct sockaddr *)&source,
-				 rdma_get_local_addr(listener), PATIENCE_S * 1000));
-	cm_expect(client, RDMA_CM_EVENT_ADDR_RESOLVED);
+	/* Linux can miss an ARP reply that comes at once, and sit out the time. */
+	do {
+		must_0(rdma_resolve_addr(client, (struct sockaddr *)&source,
+					 rdma_get_local_addr(listener), RESOLVE_MS));
+	} while (cm_next(client).event == RDMA_CM_EVENT_ADDR_ERROR);
 	must_0(rdma_resolve_route(client, PATIENCE_S * 1000));
 	cm_expect(client, RDMA_CM_EVENT_ROUTE_RESOLVED);
 	must(!strcmp(ibv_get_device_name(client->verbs->device), nic->name));
