@@ -75,7 +75,8 @@ use_platform()
 		options+=(--qemu "$TOP/build/qemu-$2/qemu-system-x86_64")
 	[[ ${IOMMU:-0} == 0 ]] || options+=(--iommu)
 	export RONIC_VM_OPTIONS=${options[*]@Q}
-	export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+	export UBSAN_OPTIONS="halt_on_error=1 print_stacktrace=1
+		suppressions=\"$TOP/selftests/host/qemu/ubsan.supp\""
 
 	# Whatever has to be fetched or compiled for it is no test's time.
 	[[ -z $1 ]] || build/ronic-vm --print-qemu >/dev/null

@@ -5,13 +5,14 @@
 
 set -e
 
-readonly CMD_BASE_LO=0x10 CMD_PRODUCER=0x18
+readonly CONTROL=0x08 CMD_BASE_LO=0x10 CMD_PRODUCER=0x18
 
 function=$(basename "$(realpath /sys/class/infiniband/ronic0/device)")
 echo "$function" >/sys/bus/pci/drivers/ronic/unbind
 setpci -s "$function" COMMAND=6
 read -r registers _ <"/sys/bus/pci/devices/$function/resource"
 
+busybox devmem $((registers + CONTROL)) 32 1 # reset
 busybox devmem $((registers + CMD_BASE_LO)) 32 0x1234000
 busybox devmem $((registers + CMD_PRODUCER)) 32 1
 for _ in {1..100}; do
