@@ -15,7 +15,9 @@ clang=$(readlink build/cache/clang)
 clang=${clang#../tree}
 export LD_LIBRARY_PATH=$clang/lib PATH=$clang/bin:$PATH
 
-rm -rf "$OUT/raw"
+rm -rf "$OUT"/{raw,corpus}
+# A fuzzer that is running replaces its files, so some may vanish meanwhile.
+cp -rl build/fuzz/corpus "$OUT" 2>/dev/null || true
 export LLVM_PROFILE_FILE=$OUT/raw/%p-%m.profraw
 
 # quietly PROGRAM [ARG...]
@@ -34,7 +36,7 @@ for source in qemu-device/tests/test_*.c qemu-device/tests/fuzz/fuzz_*.c; do
 	if [[ $name == test_* ]]; then
 		quietly "$OUT/$name"
 	else
-		find "build/fuzz/corpus/${name#fuzz_}" -type f -print0 |
+		find "$OUT/corpus/${name#fuzz_}" -type f -print0 |
 			quietly xargs -0r "$OUT/$name" "-artifact_prefix=$OUT/"
 	fi
 done

@@ -37,8 +37,9 @@ $(FUZZERS:%=build/fuzz/%): build/fuzz/%: $(O)/fuzz/$(FUZZ_DIR)/fuzz_%.o \
 build/coverage/fuzz_%: $(O)/coverage/$(FUZZ_DIR)/fuzz_%.o $(O)/coverage/libcore.a
 	$(call link,-fprofile-instr-generate $(FUZZ_LIBS))
 
+# Some tests ask ASan's allocator how much is in use.
 build/coverage/test_%: $(O)/coverage/qemu-device/tests/test_%.o $(O)/coverage/libcore.a
-	$(call link,-fprofile-instr-generate $(CORE_LIBS))
+	$(call link,-fprofile-instr-generate -fsanitize=address $(CORE_LIBS))
 
 .PHONY: fuzzers coverage
 fuzzers: $(FUZZERS:%=build/fuzz/%)
