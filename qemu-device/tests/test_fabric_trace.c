@@ -290,6 +290,45 @@ static void test_rules(void)
 	expect_bytes(&s, offsetof(struct sample, end), 1, "TLP 0 never landed");
 }
 
+static void append(GByteArray *trace, struct ronic_trace_record record,
+		   u64 number, u64 address)
+{
+	record.number = htole64(number);
+	record.address = htole64(address);
+	g_byte_array_append(trace, (const u8 *)&record, sizeof(record));
+}
+
+/* Early reads are judged as exactly among a thousand writes as beside one. */
+static void test_crowded_page(void)
+{
+	struct sample s = make_sample((struct ronic_trace_record){
+		EARLY, .cargo = RONIC_TRACE_WQE,
+	});
+	g_autoptr(GByteArray) trace = g_byte_array_new();
+	u64 n = 0, lone;
+
+	g_byte_array_append(trace, (const u8 *)&s.header, sizeof(s.header));
+	while (n < 1000)
+		append(trace, s.issued, n++, 0x1000);
+	append(trace, s.second, n++, 0x1040);
+
+	lone = n++;
+	s.issued.enabled = RONIC_TRACE_RO;
+	s.issued.sent = RONIC_TRACE_RO;
+	append(trace, s.issued, lone, 0x1800);
+	/* Of these reads of 8 bytes, 7 reach its first byte. */
+	for (u64 address = 0x17f0; address < 0x1800; address++)
+		append(trace, s.second, n++, address);
+	append(trace, s.landed, lone, 0x1800);
+	append(trace, s.second, n++, 0x1800);
+
+	for (u64 i = 0; i < 1000; i++)
+		append(trace, s.landed, i, 0x1000);
+	append(trace, s.end, n, 0);
+	expect_bytes(trace->data, trace->len, 1,
+		     "overlaps, TLP 1001\n.*violations +7\n");
+}
+
 static void test_damage(void)
 {
 	static const struct {
@@ -339,6 +378,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/trace/unwritable", test_unwritable);
 	g_test_add_func("/trace/one-file-each", test_one_file_each);
 	g_test_add_func("/trace/rules", test_rules);
+	g_test_add_func("/trace/crowded-page", test_crowded_page);
 	g_test_add_func("/trace/damage", test_damage);
 	status = g_test_run();
 	g_unlink(path);

@@ -7,6 +7,7 @@
 
 #define PAGE		4096
 #define EXAMPLES	3	/* shown for each rule */
+#define CROWD		256	/* writes to one page; too many to search */
 
 enum rule {
 	RULE_SIZE,
@@ -51,6 +52,7 @@ enum set_kind {
 struct set {
 	uint64_t key;
 	GQueue tlps;
+	uint32_t *writers;	/* of each byte, once a page has had a crowd */
 };
 
 struct counts {
@@ -95,6 +97,28 @@ static struct set *set_of(struct checker *c, const struct tlp *tlp,
 	return g_hash_table_lookup(c->sets[kind], &key);
 }
 
+static void free_set(void *data)
+{
+	struct set *set = data;
+
+	g_free(set->writers);
+	g_free(set);
+}
+
+/* Adds @change to the writers of each of @tlp's bytes. Returns if any has one. */
+static bool count_writers(struct set *page, const struct tlp *tlp, int change)
+{
+	unsigned int at = tlp->r.address % PAGE;
+	unsigned int end = MIN(at + MAX(tlp->r.length, 1), PAGE);
+	uint32_t any = 0;
+
+	for (; at < end; at++) {
+		page->writers[at] += change;
+		any |= page->writers[at];
+	}
+	return any;
+}
+
 static void join_sets(struct checker *c, struct tlp *tlp)
 {
 	GList *links = g_new0(GList, NUM_SET_KINDS);
@@ -109,6 +133,8 @@ static void join_sets(struct checker *c, struct tlp *tlp)
 		}
 		links[kind].data = tlp;
 		g_queue_push_tail_link(&set->tlps, &links[kind]);
+		if (set->writers)
+			count_writers(set, tlp, 1);
 	}
 	tlp->data = links;
 }
@@ -121,6 +147,8 @@ static void leave_sets(struct checker *c, struct tlp *tlp)
 		struct set *set = set_of(c, tlp, kind);
 
 		g_queue_unlink(&set->tlps, &links[kind]);
+		if (set->writers)
+			count_writers(set, tlp, -1);
 		if (!set->tlps.length)
 			g_hash_table_remove(c->sets[kind], set);
 	}
@@ -141,7 +169,21 @@ static const struct tlp *overlapped(struct checker *c, const struct tlp *tlp)
 {
 	struct set *set = set_of(c, tlp, SET_PAGE);
 
-	for (GList *link = set ? set->tlps.head : NULL; link; link = link->next) {
+	if (!set)
+		return NULL;
+
+	if (!set->writers && set->tlps.length >= CROWD) {
+		set->writers = g_new0(uint32_t, PAGE);
+		for (GList *link = set->tlps.head; link; link = link->next)
+			count_writers(set, link->data, 1);
+	}
+	if (set->writers && !count_writers(set, tlp, 0))
+		return NULL;
+	/* Which write it is matters only to an example. */
+	if (set->writers && c->violations[RULE_EARLY] >= EXAMPLES)
+		return g_queue_peek_head(&set->tlps);
+
+	for (GList *link = set->tlps.head; link; link = link->next) {
 		const struct tlp *write = link->data;
 
 		if (write->r.address - tlp->r.address < tlp->r.length ||
@@ -325,7 +367,7 @@ enum status check(struct reader *reader, GError **err)
 
 	for (int kind = 0; kind < NUM_SET_KINDS; kind++)
 		c.sets[kind] = g_hash_table_new_full(g_int64_hash, g_int64_equal,
-						     g_free, NULL);
+						     free_set, NULL);
 	whole = reader_run(reader, &visitor, &c, err);
 	violations = print_summary(&c);
 	for (int kind = 0; kind < NUM_SET_KINDS; kind++)
