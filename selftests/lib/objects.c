@@ -69,17 +69,19 @@ KIND(mw, ibv_dealloc_mw, ibv_alloc_mw(stock->nic->pd, IBV_MW_TYPE_1));
 KIND(ah, ibv_destroy_ah, create_ah(stock));
 
 /*
- * Huge pages are quick to pin. One small page twice over at their start keeps
- * the driver from listing them in anything larger.
+ * Huge pages are quick to pin. One small page, repeated at their start, keeps
+ * the driver from listing them in anything larger. An IOMMU would make those
+ * contiguous, so there is an odd number of them.
  */
 static uint8_t *map_fragmented(size_t len)
 {
-	uint8_t *area = map_repeating(len + HUGE_PAGE) + HUGE_PAGE - 2 * PAGE;
+	const int small = 3;
+	uint8_t *area = map_repeating(len + HUGE_PAGE) + HUGE_PAGE - small * PAGE;
 	int fd = memfd_create("small", 0);
 
 	must_0(ftruncate(fd, PAGE));
-	must_0(munmap(area + 2 * PAGE - HUGE_PAGE, HUGE_PAGE));
-	for (int i = 0; i < 2; i++)
+	must_0(munmap(area + small * PAGE - HUGE_PAGE, HUGE_PAGE));
+	for (int i = 0; i < small; i++)
 		must(mmap(area + i * PAGE, PAGE, PROT_READ | PROT_WRITE,
 			  MAP_SHARED | MAP_FIXED, fd, 0) != MAP_FAILED);
 	return area;
