@@ -307,14 +307,16 @@ static void test_crowded_page(void)
 	g_autoptr(GByteArray) trace = g_byte_array_new();
 	u64 n = 0, lone;
 
+	s.issued.enabled = RONIC_TRACE_RO;
+	s.issued.sent = RONIC_TRACE_RO;
+	s.landed = s.issued;
+	s.landed.event = RONIC_TRACE_LANDED;
 	g_byte_array_append(trace, (const u8 *)&s.header, sizeof(s.header));
 	while (n < 1000)
 		append(trace, s.issued, n++, 0x1000);
 	append(trace, s.second, n++, 0x1040);
 
 	lone = n++;
-	s.issued.enabled = RONIC_TRACE_RO;
-	s.issued.sent = RONIC_TRACE_RO;
 	append(trace, s.issued, lone, 0x1800);
 	/* Of these reads of 8 bytes, 7 reach its first byte. */
 	for (u64 address = 0x17f0; address < 0x1800; address++)
