@@ -222,9 +222,9 @@ static bool repeats(const char *what, bool succeeded, bool *again)
 	uintptr_t __result;					\
 								\
 	injector->arm(nth);					\
-	do							\
+	do {							\
 		__result = (uintptr_t)(verb);			\
-	while (repeats(#verb, __result, &__again));		\
+	} while (repeats(#verb, __result, &__again));		\
 	(void *)__result;					\
 })
 #define step_0(verb)	step(!(errno = (verb)))
