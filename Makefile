@@ -55,7 +55,7 @@ SUITES := $(addprefix test-,interop debug sanitized matrix deb)
 
 test $(SUITES): all $(QEMU:%=qemu@%)
 test-sanitized: qemu@sanitized
-test-matrix: qemu@11.1
+test-matrix: qemu@11.1 fuzzers
 test-deb: deb
 
 test:

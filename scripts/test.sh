@@ -70,7 +70,11 @@ use_platform()
 {
 	local options=()
 
-	[[ -z $1 ]] || options+=(--kernel "$1")
+	case ${1,,} in
+	'') ;;
+	6.12 | 7.3 | debug) options+=(--kernel "$1") ;;
+	*) options+=(--kernel "$(realpath -m -- "$(expand_home "$1")")") ;;
+	esac
 	[[ ${2:-10.0} == 10.0 ]] ||
 		options+=(--qemu "$TOP/build/qemu-$2/qemu-system-x86_64")
 	[[ ${IOMMU:-0} == 0 ]] || options+=(--iommu)

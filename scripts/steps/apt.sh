@@ -3,15 +3,15 @@
 #
 # For steps that fetch from Debian without changing the tree.
 
-# open_archive DIR: read the archive's lists, its backports' too, into DIR and
-# go there. The caller removes DIR.
+# open_archive DIR [backports]: read the archive's lists into DIR, and go there.
+# The caller removes DIR.
 open_archive()
 {
 	mkdir -p "$1"/{lists,archives}/partial
 	cd "$1" || return
 
-	sed -nE 'p; s/ trixie main$/ trixie-backports main/p' \
-		/etc/apt/sources.list | sed -n 'p; s/^deb /deb-src /p' >sources.list
+	sed -n "p; ${2:+s/ trixie main\$/ trixie-$2 main/p}" /etc/apt/sources.list |
+		sed -n 'p; s/^deb /deb-src /p' >sources.list
 	cat >apt.conf <<-EOF
 	Dir::Etc::SourceList "$PWD/sources.list";
 	Dir::State::Lists "$PWD/lists";

@@ -8,7 +8,7 @@ set -euo pipefail
 # shellcheck source=scripts/steps/apt.sh
 . "$(dirname "$0")/apt.sh"
 
-open_archive "$2/apt"
+open_archive "$2/apt" backports
 
 # The signed image is the last of a release to reach the archive.
 release=$(apt-cache pkgnames "linux-binary-$1" |

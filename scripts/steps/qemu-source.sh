@@ -8,16 +8,20 @@ set -euo pipefail
 # shellcheck source=scripts/steps/apt.sh
 . "$(dirname "$0")/apt.sh"
 
-open_archive "$2/apt"
+if [[ $1 == 10.0 ]]; then
+	open_archive "$2/apt"
+else
+	open_archive "$2/apt" backports
+	unpack_packages ../python python3-{pycotap,qemu-qmp}
+fi
 
 full=$(apt-cache showsrc --only-source qemu | sed -n 's/^Version: //p' |
 	grep -F ":$1." | sort -V | tail -n 1) || {
-	echo "Debian 13 and its backports no longer have QEMU $1"
+	echo "Debian no longer has QEMU $1"
 	exit 1
 }
 apt-get source --download-only "qemu=$full"
 dpkg-source --no-check -x qemu_*.dsc ../qemu
-[[ $1 == 10.0 ]] || unpack_packages ../python python3-{pycotap,qemu-qmp}
 
 cd ..
 rm -rf apt ./*.tar.*
