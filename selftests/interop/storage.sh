@@ -136,9 +136,10 @@ nfs_start_server()
 	mkdir "$STORE/export" "$STORE/mount"
 	exportfs -i -o rw,fsid=0,insecure,no_root_squash "$NIC0:$STORE/export"
 	rpc.mountd --foreground --no-nfs-version 3 &
-	rpc.nfsd --no-nfs-version 3 --rdma="$port" 4
-	# There are no clients of an earlier server to wait for.
-	echo Y >/proc/fs/nfsd/v4_end_grace
+	rpc.nfsd --no-nfs-version 3 --grace-time 10 --rdma="$port" 4
+	# There are no clients of an earlier server to wait for. A kernel that keeps
+	# no record of clients, as Debian's 7.3, refuses this and waits all the same.
+	echo Y >/proc/fs/nfsd/v4_end_grace || true
 }
 
 nfs_stop()
