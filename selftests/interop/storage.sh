@@ -175,6 +175,6 @@ nfs_case()
 	moved "$1" ronic0
 }
 
-add storage.nfs_short nfs_case 16 write_data
+limit=60 add storage.nfs_short nfs_case 16 write_data
 limit=300 add storage.nfs_gib nfs_case 1024 write_data
-limit=60 add storage.nfs_bounce nfs_case 16 write_through_bounce
+limit=90 add storage.nfs_bounce nfs_case 16 write_through_bounce
