@@ -155,15 +155,11 @@ check 'programs get errors from that' ask traffic must-fail
 ask bring_up ronic0
 check 'the NIC works again' ask traffic start ronic0 ronic1
 
-# On Linux 7.3 the launcher's guest goes silent after a suspend, NIC or no NIC.
-if ask grep -q '^6\.' /proc/sys/kernel/osrelease; then
-	check 'the guest suspends under traffic' ask suspend_devices
-	check 'programs get errors from that too' ask traffic must-fail
-	ask bring_up ronic0
-	check 'the NICs resume' ask traffic start ronic0 ronic1
-else
-	ktap_test_skip 'the guest suspends under traffic'
-fi
+check 'the guest suspends under traffic' ask suspend_devices
+check 'programs get errors from that too' ask traffic must-fail
+check 'the shared directory outlives it' ask cp /proc/version "$PWD/resumed"
+ask bring_up ronic0
+check 'the NICs resume' ask traffic start ronic0 ronic1
 
 qmp '{"execute": "set-action", "arguments": {"reboot": "reset"}}'
 check 'the guest is reset under traffic' reboots crash

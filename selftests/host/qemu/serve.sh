@@ -86,7 +86,6 @@ crash()
 	echo b >/proc/sysrq-trigger
 }
 
-cp traffic /tmp && cd /tmp || exit
 coproc server { exec ./traffic; }
 
 # The first answer is to the boot.

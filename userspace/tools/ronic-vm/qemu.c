@@ -2,9 +2,16 @@
 /* A guest's machine, as a QEMU command line. */
 #include "vm.h"
 
-/* The slots before it are for virtio devices. */
+/* The slots before these are for virtio NICs. */
 #define FIRST_ROOT_PORT_SLOT	0x18
+#define VIRTIO_PORT_SLOT	0x1e
 #define PCI_FUNCTIONS		8
+
+G_STATIC_ASSERT(FIRST_ROOT_PORT_SLOT + MAX_ROOT_PORTS / PCI_FUNCTIONS <=
+		VIRTIO_PORT_SLOT);
+
+/* On the command line that is being built. */
+static unsigned int nr_virtio;
 
 static bool is_emulated(void)
 {
@@ -39,12 +46,31 @@ static void add_kernel(GPtrArray *argv)
 	add_option(argv, "-append", "%s", kernel_command_line(is_emulated()));
 }
 
+/*
+ * A suspend must not reset these devices: Linux's 9p cannot resume after that,
+ * and 7.3's serial port misses that the host is still connected. Linux spares a
+ * device with No_Soft_Reset, which QEMU offers only behind a PCIe port.
+ */
+static void add_virtio(GPtrArray *argv, const char *device)
+{
+	unsigned int port = nr_virtio / PCI_FUNCTIONS;
+	unsigned int function = nr_virtio++ % PCI_FUNCTIONS;
+
+	if (!function)
+		add_option(argv, "-device",
+			   "pcie-root-port,id=virtio%u,addr=%x.%u,multifunction=on,slot=%u,hotplug=off",
+			   port, VIRTIO_PORT_SLOT, port, port);
+	add_option(argv, "-device",
+		   "%s,bus=virtio%u,addr=0.%u,multifunction=on,x-pcie-pm-no-soft-reset=on",
+		   device, port, function);
+}
+
 static void add_channels(GPtrArray *argv)
 {
 	add_option(argv, "-chardev", "socket,id=console,fd=%d", FD_CONSOLE);
 	add_option(argv, "-serial", "chardev:console");
 	add_option(argv, "-chardev", "socket,id=channel,fd=%d", FD_CHANNEL);
-	add_option(argv, "-device", "virtio-serial-pci,max_ports=2");
+	add_virtio(argv, "virtio-serial-pci,max_ports=2");
 	add_option(argv, "-device", "virtserialport,chardev=channel,nr=1");
 }
 
@@ -53,7 +79,7 @@ static void add_disk(GPtrArray *argv, const char *id, const char *path)
 	add_option(argv, "-drive",
 		   "if=none,id=%s,format=raw,readonly=on,file.locking=off,file.filename=%s",
 		   id, escape_commas(path));
-	add_option(argv, "-device", "virtio-blk-pci,drive=%s,num-queues=1", id);
+	add_virtio(argv, g_strdup_printf("virtio-blk-pci,drive=%s,num-queues=1", id));
 }
 
 static void add_9p(GPtrArray *argv, const char *tag, const char *path,
@@ -62,7 +88,7 @@ static void add_9p(GPtrArray *argv, const char *tag, const char *path,
 	add_option(argv, "-fsdev",
 		   "local,id=%s,security_model=none,multidevs=remap,readonly=%s,path=%s",
 		   tag, read_only ? "on" : "off", escape_commas(path));
-	add_option(argv, "-device", "virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag);
+	add_virtio(argv, g_strdup_printf("virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag));
 }
 
 static void add_storage(GPtrArray *argv, const char *layer)
@@ -159,6 +185,7 @@ char **qemu_command(unsigned int rank, const char *layer)
 {
 	GPtrArray *argv = new_command();
 
+	nr_virtio = 0;
 	add_machine(argv, rank);
 	add_kernel(argv);
 	add_channels(argv);
