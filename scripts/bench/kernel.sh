@@ -5,10 +5,10 @@
 
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=../nvmet.sh
+. scripts/nvmet.sh
 
 PACKAGES=fio,iperf3
-NQN=nqn.2014-08.org.example:bench
-NVMET=/sys/kernel/config/nvmet
 
 address_of()
 {
@@ -43,23 +43,12 @@ connection_ms()
 # A disk in memory, on a port of each device.
 start_target()
 {
-	local subsystem=$NVMET/subsystems/$NQN device port n=0
+	local device n=0
 
-	modprobe -a nvmet-rdma nvme-rdma
 	head -c 64M /dev/zero >/dev/shm/disk
-	mkdir "$subsystem" "$subsystem/namespaces/1"
-	echo 1 >"$subsystem/attr_allow_any_host"
-	echo /dev/shm/disk >"$subsystem/namespaces/1/device_path"
-	echo 1 >"$subsystem/namespaces/1/buffered_io"
-	echo 1 >"$subsystem/namespaces/1/enable"
+	nvmet_export /dev/shm/disk
 	for device in ronic0 rxe0 siw0; do
-		port=$NVMET/ports/$((++n))
-		mkdir "$port"
-		echo rdma >"$port/addr_trtype"
-		echo ipv4 >"$port/addr_adrfam"
-		address_of "$device" >"$port/addr_traddr"
-		echo 4420 >"$port/addr_trsvcid"
-		ln -s "$subsystem" "$port/subsystems/"
+		nvmet_listen $((++n)) "$(address_of "$device")" 4420
 	done
 }
 

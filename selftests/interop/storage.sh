@@ -4,10 +4,11 @@
 #
 # The kernel's own consumers: NVMe over Fabrics and NFS, both ends of each.
 
+# shellcheck source=scripts/nvmet.sh
+. scripts/nvmet.sh
+
 readonly MIB=$((1 << 20))
 readonly STORE=/run/store
-readonly NQN=nqn.2014-08.org.example:ronic
-readonly NVMET=/sys/kernel/config/nvmet
 
 # make_data MIB: $STORE/data, in memory. Random bytes are slow to make, so they
 # repeat, but with an odd period: no two sectors are alike.
@@ -72,31 +73,12 @@ write_through_bounce()
 	(($(<"$handshakes") > before)) || fail "there was no new connection"
 }
 
-nvme_start_target()
-{
-	local subsystem=$NVMET/subsystems/$NQN
-
-	modprobe -a nvmet-rdma nvme-rdma
-	truncate -r "$STORE/data" "$STORE/disk"
-	mkdir "$subsystem" "$subsystem/namespaces/1" "$NVMET/ports/1"
-	echo 1 >"$subsystem/attr_allow_any_host"
-	echo "$STORE/disk" >"$subsystem/namespaces/1/device_path"
-	echo 1 >"$subsystem/namespaces/1/buffered_io"
-	echo 1 >"$subsystem/namespaces/1/enable"
-	echo rdma >"$NVMET/ports/1/addr_trtype"
-	echo ipv4 >"$NVMET/ports/1/addr_adrfam"
-	echo "$1" >"$NVMET/ports/1/addr_traddr"
-	echo "$port" >"$NVMET/ports/1/addr_trsvcid"
-	ln -s "$subsystem" "$NVMET/ports/1/subsystems/"
-}
-
 nvme_stop()
 {
 	set +e
 	ronic-ctl set fault=none
 	nvme disconnect -n "$NQN"
-	rm "$NVMET/ports/1/subsystems/$NQN"
-	rmdir "$NVMET/ports/1" "$NVMET/subsystems/$NQN"{/namespaces/1,}
+	nvmet_remove
 	umount -l "$STORE"
 }
 
@@ -112,7 +94,9 @@ nvme_case()
 
 	trap nvme_stop EXIT
 	make_data "$1"
-	nvme_start_target "$4"
+	truncate -r "$STORE/data" "$STORE/disk"
+	nvmet_export "$STORE/disk"
+	nvmet_listen 1 "$4" "$port"
 	nvme connect -t rdma -n "$NQN" -a "$4" -s "$port" -w "$NIC0" \
 		--reconnect-delay 1
 	await nvme_has_disk
