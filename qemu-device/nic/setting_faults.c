@@ -55,17 +55,19 @@ static bool parse_fault(const char *item, struct ronic_faults *faults,
 	g_autofree char *word = NULL, *name = NULL, *value = NULL;
 	struct ronic_setting row = { .name = "item" };
 	size_t length = strcspn(item, "=@");
+	const struct ronic_setting *known;
 
 	word = g_strstrip(g_strndup(item, length));
 	name = g_strdup_printf("%s%.1s", word, item + length);
 	value = g_strdup(item + length + !!item[length]);
 	*mistake = strspn(item, " ");
-	if (!ronic_row_find(fault_table, name))
+	known = ronic_row_find(fault_table, name);
+	if (!known)
 		return ronic_value_refuse(&row, item + *mistake,
 					  "KIND=PERCENT or KIND@N, where KIND is loss, duplicate, reorder, corrupt, error, qp-fatal, cq-fatal, bounce, device-fatal, rnr, command or probe; or delay=TIME, link=down, version=older, version=newer, status=N or bounce-time=TIME",
 					  err);
 
-	row = *ronic_row_find(fault_table, name);
+	row = *known;
 	row.name = word;
 	*mistake = length + 1 + strspn(value, " ");
 	return row.type->parse(&row, g_strstrip(value), (void *)faults + row.offset, err);
