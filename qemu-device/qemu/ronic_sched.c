@@ -50,10 +50,20 @@ static void ronic_deliver_interrupts(void)
     }
 }
 
-/* Returns false if no device had work. */
-static bool ronic_run_round(void)
+static bool ronic_has_work(void)
 {
-    bool ran = false;
+    RonicState *s;
+
+    QLIST_FOREACH(s, &devices, next) {
+        if (s->work) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void ronic_run_round(void)
+{
     RonicState *s;
 
     QLIST_FOREACH(s, &devices, next) {
@@ -62,7 +72,6 @@ static bool ronic_run_round(void)
         if (!work) {
             continue;
         }
-        ran = true;
         s->work = 0;
         trace_ronic_run(ronic_name(s), work);
         if (work & RONIC_WORK_CARRIER) {
@@ -75,7 +84,7 @@ static bool ronic_run_round(void)
             ronic_nic_run(s->core);
         }
     }
-    return ran;
+    ronic_deliver_interrupts();
 }
 
 static void ronic_schedule(RonicState *s)
@@ -116,19 +125,18 @@ void ronic_leave(void)
     depth--;
 }
 
+/* One round is usually enough, and then the clock is not read. */
 static void ronic_run_rounds(void)
 {
     int64_t end = 0;
 
-    for (int i = 0; i < RONIC_MAX_ROUNDS && ronic_run_round(); i++) {
-        int64_t now = qemu_clock_get_ns(QEMU_CLOCK_REALTIME);
-
-        ronic_deliver_interrupts();
-        if (!i) {
-            end = now + RONIC_MAX_ROUNDS_NS;
-        } else if (now > end) {
+    for (int i = 0; i < RONIC_MAX_ROUNDS && ronic_has_work(); i++) {
+        if (i == 1) {
+            end = qemu_clock_get_ns(QEMU_CLOCK_REALTIME) + RONIC_MAX_ROUNDS_NS;
+        } else if (i > 1 && qemu_clock_get_ns(QEMU_CLOCK_REALTIME) > end) {
             break;
         }
+        ronic_run_round();
     }
 }
 
