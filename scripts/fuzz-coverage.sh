@@ -5,14 +5,15 @@
 # corpora reach, and fail below the bar. Runs in the Debian tree.
 
 set -euo pipefail
-cd "$(dirname "$0")/.."
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+cd "$TOP"
 
 readonly BAR=90 # percent
 readonly OUT=build/coverage
 readonly NOT_CORE='qemu-device/tests/|userspace/'
 
-clang=$(readlink build/cache/clang)
-clang=${clang#../tree}
+clang=$(step_path clang)
 export LD_LIBRARY_PATH=$clang/lib PATH=$clang/bin:$PATH
 
 rm -rf "$OUT"/{raw,corpus}

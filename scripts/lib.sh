@@ -54,6 +54,25 @@ TREE=$RONIC_CACHE/tree-$(key "$TOP"/scripts/steps/tree.{sh,packages})
 TREE_LOADER=("$TREE/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"
 	--library-path "$TREE/usr/lib/x86_64-linux-gnu")
 
+# step_path STEP: where the tree has the result of a step that was set up.
+step_path()
+{
+	local link
+
+	link=$(readlink "$TOP/build/cache/${1/@/-}") && echo "${link#../tree}"
+}
+
+# kernel_kind NAME|DIR: what "ronic-vm --kernel" takes that for.
+kernel_kind()
+{
+	case ${1,,} in
+	6.12) echo default ;;
+	7.3) echo backport ;;
+	debug) echo debug ;;
+	*) echo own ;;
+	esac
+}
+
 # kernel_id TREE: differs wherever a module would not load.
 kernel_id()
 {

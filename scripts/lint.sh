@@ -6,12 +6,12 @@
 
 set -euo pipefail
 shopt -s nullglob
-cd "$(dirname "$0")/.."
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+cd "$TOP"
 
-linux=$(readlink build/cache/sources)
-linux=${linux#../tree}/linux
-qemu=$(readlink build/cache/qemu-source-10.0)
-qemu=${qemu#../tree}/qemu
+linux=$(step_path sources)/linux
+qemu=$(step_path qemu-source@10.0)/qemu
 
 # The kernel's rules that make no sense outside the kernel.
 USER_SPACE_IGNORES=(

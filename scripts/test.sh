@@ -68,13 +68,13 @@ choose_tests()
 # use_platform KERNEL QEMU: for every guest that the tests after it boot.
 use_platform()
 {
-	local options=()
+	local kernel=$1 options=()
 
-	case ${1,,} in
-	'') ;;
-	6.12 | 7.3 | debug) options+=(--kernel "$1") ;;
-	*) options+=(--kernel "$(realpath -m -- "$(expand_home "$1")")") ;;
-	esac
+	if [[ $kernel ]]; then
+		[[ $(kernel_kind "$kernel") != own ]] ||
+			kernel=$(realpath -m -- "$(expand_home "$kernel")")
+		options+=(--kernel "$kernel")
+	fi
 	[[ ${2:-10.0} == 10.0 ]] ||
 		options+=(--qemu "$TOP/build/qemu-$2/qemu-system-x86_64")
 	[[ ${IOMMU:-0} == 0 ]] || options+=(--iommu)
