@@ -4,7 +4,6 @@
  * and the same traffic has to flow again afterwards.
  */
 #include <arpa/inet.h>
-#include <fcntl.h>
 #include <stdlib.h>
 
 #include "kselftest_harness.h"
@@ -16,6 +15,8 @@
 #define DRIVER		"/sys/bus/pci/drivers/ronic/"
 #define TIMEOUT		"/sys/module/ronic/parameters/timeout"
 
+static const struct nic ronic0 = { .name = "ronic0" };
+
 FIXTURE(nic) {
 	char *function;		/* its directory in sysfs */
 	char *timeout;
@@ -25,6 +26,7 @@ FIXTURE_SETUP(nic)
 {
 	self->function = must(realpath("/sys/class/infiniband/ronic0/device", NULL));
 	self->timeout = read_file(TIMEOUT);
+	run("dmesg --clear");
 }
 
 FIXTURE_TEARDOWN(nic)
@@ -38,21 +40,10 @@ static void poke(const char *function, const char *file)
 	must_0(write_file(format("%s/%s", function, file), "1"));
 }
 
-static void set_command(const char *function, uint8_t bit, bool set)
-{
-	int fd = open(format("%s/config", function), O_RDWR | O_CLOEXEC);
-	uint8_t command;
-
-	must(pread(fd, &command, 1, PCI_COMMAND) == 1);
-	command = set ? command | bit : command & ~bit;
-	must(pwrite(fd, &command, 1, PCI_COMMAND) == 1);
-	close(fd);
-}
-
 /* The port above drops all accesses to the BARs, unknown to the function. */
 static void set_answering(const char *function, bool answering)
 {
-	set_command(format("%s/..", function), PCI_COMMAND_MEMORY, answering);
+	pci_command_change(format("%s/..", function), PCI_COMMAND_MEMORY, answering);
 }
 
 /*
@@ -72,12 +63,13 @@ static void must_work_again(void)
 	traffic_kill();
 }
 
+/* An empty @cause is for a failure that the driver may notice in several ways. */
 static void must_have_failed(const char *function, const char *cause)
 {
 	char *log = run("dmesg | grep -F '%s: device failed' | tail -n 1",
 			basename(function));
 
-	if (!strstr(log, cause))
+	if (!*log || !strstr(log, cause))
 		fail("the kernel's log has '%s', not '%s'", log, cause);
 	poke(function, "reset");
 }
@@ -131,17 +123,17 @@ TEST_F_TIMEOUT(nic, survives_an_unload, LIMIT_S)
 TEST_F_TIMEOUT(nic, survives_a_fatal_error, LIMIT_S)
 {
 	start();
-	run("ronic-ctl -d ronic0 set fault=device-fatal@50");
+	set_deadly_fault(&ronic0, "device-fatal@50");
 	traffic_must_fail();
 	must_have_failed(self->function, "");
-	run("ronic-ctl -d ronic0 set fault=none");
+	must_0(setting_write(&ronic0, "fault", "none"));
 	must_work_again();
 }
 
 TEST_F_TIMEOUT(nic, survives_bus_mastering_off, LIMIT_S)
 {
 	start();
-	set_command(self->function, PCI_COMMAND_MASTER, false);
+	pci_command_change(self->function, PCI_COMMAND_MASTER, false);
 	traffic_must_fail();
 	must_have_failed(self->function, "bus mastering");
 	must_work_again();
@@ -151,8 +143,8 @@ TEST_F_TIMEOUT(nic, survives_bus_mastering_off, LIMIT_S)
 TEST_F_TIMEOUT(nic, survives_bus_mastering_off_and_on, LIMIT_S)
 {
 	start();
-	set_command(self->function, PCI_COMMAND_MASTER, false);
-	set_command(self->function, PCI_COMMAND_MASTER, true);
+	pci_command_change(self->function, PCI_COMMAND_MASTER, false);
+	pci_command_change(self->function, PCI_COMMAND_MASTER, true);
 	traffic_must_fail();
 	must_have_failed(self->function, "");
 	must_work_again();
@@ -161,7 +153,7 @@ TEST_F_TIMEOUT(nic, survives_bus_mastering_off_and_on, LIMIT_S)
 TEST_F_TIMEOUT(nic, survives_memory_space_off, LIMIT_S)
 {
 	start();
-	set_command(self->function, PCI_COMMAND_MEMORY, false);
+	pci_command_change(self->function, PCI_COMMAND_MEMORY, false);
 	traffic_must_fail();
 	must_have_failed(self->function, "memory space");
 	must_work_again();
@@ -225,7 +217,7 @@ TEST_F_TIMEOUT(nic, flushes_work_when_dead, LIMIT_S)
 		post_recv(end, 10 + id, (struct buf){});
 	}
 	post_recv(gone.a, 20, (struct buf){});
-	set_command(self->function, PCI_COMMAND_MASTER, false);
+	pci_command_change(self->function, PCI_COMMAND_MASTER, false);
 	wait_until(wait_async(nic).event_type == IBV_EVENT_DEVICE_FATAL);
 
 	post(end, IBV_WR_SEND, .id = 3);

@@ -378,13 +378,19 @@ TEST_F_TIMEOUT(fail_each, verbs, 600)
 
 TEST_F_TIMEOUT(fail_each, kernel_consumer, 600)
 {
+	int error, refusals = 0;
+
 	kmod_write("objects", ronic0.name);
 	multicast = true;
 	variant->narrow(true);
 	for_each_round() {
 		variant->arm(nth);
-		judge("the consumer", kmod_try("objects", ronic0.name));
+		error = kmod_try("objects", ronic0.name);
+		judge("the consumer", error);
+		refusals += !!error;
 	}
+	TH_LOG("%d refusals", refusals);
+	EXPECT_LE(15, refusals);
 	EXPECT_CLEAN(15);
 }
 
@@ -402,6 +408,7 @@ static int set_link(const char *name, bool up)
 TEST_F_TIMEOUT(fail_each, link_up, 600)
 {
 	char *netdev = nic_netdev(&ronic0);
+	int refusals = 0;
 
 	variant->narrow(true);
 	for_each_round() {
@@ -410,11 +417,14 @@ TEST_F_TIMEOUT(fail_each, link_up, 600)
 		must_0(set_link(netdev, false));
 		variant->arm(nth);
 		error = set_link(netdev, true);
+		refusals += !!error;
 		if (variant->disarm())
 			strikes++;
 		else
 			ASSERT_EQ(0, error);
 	}
+	TH_LOG("%d refusals", refusals);
+	EXPECT_LE(8, refusals);
 	must_0(set_link(netdev, false));
 	run("ronic-net-up");
 	EXPECT_CLEAN(8);

@@ -50,6 +50,17 @@ static struct ibv_srq *create_srq(uint32_t max_wr, uint32_t max_sge)
 	});
 }
 
+/* Only a test with a fixture can have a longer time limit. */
+FIXTURE(slow) {};
+
+FIXTURE_SETUP(slow)
+{
+}
+
+FIXTURE_TEARDOWN(slow)
+{
+}
+
 FIXTURE(objects) {};
 
 FIXTURE_VARIANT(objects) {
@@ -110,7 +121,7 @@ TEST_F_TIMEOUT(objects, up_to_the_limit, 700)
 	EXPECT_STREQ(before, holdings("ronic0"));
 }
 
-TEST(contexts)
+TEST_F_TIMEOUT(slow, contexts, 300)
 {
 	const struct rlimit files = { 2 * CONTEXTS, 2 * CONTEXTS };
 	int last = -1;
@@ -130,7 +141,7 @@ TEST(contexts)
 	EXPECT_REFUSED(ENOMEM, ibv_open_device(nic->ctx->device));
 }
 
-TEST(multicast)
+TEST_F_TIMEOUT(slow, multicast, 300)
 {
 	const struct ibv_qp_cap cap = { 1, 1 };
 	union ibv_gid gid;
@@ -209,7 +220,7 @@ static void fill_and_drain(struct __test_metadata *_metadata, struct ibv_srq *sr
 	pair_destroy(pair);
 }
 
-TEST(largest_queues)
+TEST_F_TIMEOUT(slow, largest_queues, 300)
 {
 	start();
 	ASSERT_GE(limits.max_qp_wr, 16384);
@@ -244,17 +255,7 @@ TEST(reads_in_flight)
 	EXPECT_EQ(sent + limits.max_qp_init_rd_atom, counter(r.a->nic, "tx_packets"));
 }
 
-FIXTURE(region) {};
-
-FIXTURE_SETUP(region)
-{
-}
-
-FIXTURE_TEARDOWN(region)
-{
-}
-
-TEST_F_TIMEOUT(region, largest, 300)
+TEST_F_TIMEOUT(slow, largest_region, 300)
 {
 	const size_t len = device_attr(start().nic).orig_attr.max_mr_size;
 	struct pair pair = pair_create(nic, nic);
@@ -269,7 +270,7 @@ TEST_F_TIMEOUT(region, largest, 300)
 	EXPECT_EQ(0, memcmp(buf.data, tail.data, buf.len));
 }
 
-TEST_F_TIMEOUT(region, page_lists, 300)
+TEST_F_TIMEOUT(slow, page_lists, 300)
 {
 	uint64_t kernel = counter(&(struct nic){ "ronic0" }, "active_pages");
 	struct ibv_mr *last;

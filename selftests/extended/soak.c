@@ -14,17 +14,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/pci.h"
 #include "lib/stream.h"
 
 #define WORKERS		4
-#define NSEC_PER_MSEC	1000000ULL
-#define NSEC_PER_SEC	1000000000ULL
 #define REPORT_S	60
 #define MAX_SPELL_MS	1000
 /* Beyond a worker's own patience, so that it can say what it waits for. */
 #define HANG_S		(3 * PATIENCE_S)
-
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 
 struct worker {
 	pid_t pid;		/* 0 once it has ended */
@@ -172,19 +169,13 @@ static void kill_one(const char *nic)
 
 static void stop_mastering(const char *nic)
 {
-	run("setpci -s $(basename $(realpath /sys/class/infiniband/%s/device)) COMMAND=0:4",
-	    nic);
+	pci_command_change(format("/sys/class/infiniband/%s/device", nic),
+			   PCI_COMMAND_MASTER, false);
 }
 
 static void reset_function(const char *nic)
 {
 	must_0(write_file(format("/sys/class/infiniband/%s/device/reset", nic), "1"));
-}
-
-static void set(const char *nic, const char *setting, const char *value)
-{
-	must_0(write_file(format("/sys/kernel/debug/ronic/%s/settings/%s", nic, setting),
-			  value));
 }
 
 /* A lost ARP frame would fail a connection, so the NICs know each other. */
@@ -227,11 +218,13 @@ static void run_trial(struct trial *trial, unsigned int ms)
 	world->stream.lossy += trial->harm >= LOSSY;
 	world->stormy += trial->harm >= STORMY;
 
-	set(nic.name, "seed", format("%ld", random()));
+	must_0(setting_write(&nic, "seed", format("%ld", random())));
 	if (trial->strike)
 		trial->strike(nic.name);
+	else if (trial->harm == DEADLY)
+		set_deadly_fault(&nic, trial->name);
 	else
-		set(nic.name, "fault", trial->name);
+		must_0(setting_write(&nic, "fault", trial->name));
 
 	if (trial->harm == DEADLY)
 		recover(nic.name);
@@ -239,7 +232,7 @@ static void run_trial(struct trial *trial, unsigned int ms)
 		for (start = now_ns(); now_ns() - start < ms * NSEC_PER_MSEC;)
 			tend(true);
 
-	set(nic.name, "fault", "none");
+	must_0(setting_write(&nic, "fault", "none"));
 	faults += counter(&nic, "faults_injected") - before;
 	/* For a bounce to end, and delayed frames to arrive. */
 	if (trial->harm >= LOSSY)
@@ -247,6 +240,19 @@ static void run_trial(struct trial *trial, unsigned int ms)
 	world->stormy += trial->harm >= STORMY;
 	world->stream.lossy += trial->harm >= LOSSY;
 	await_progress();
+}
+
+/* Short turns, until the trial's fault has struck if it has one. */
+static void first_turns(struct trial *trial)
+{
+	bool injects = !trial->strike && strcmp(trial->name, "none");
+	unsigned long long before = faults;
+	uint64_t start = now_ns();
+
+	do {
+		must_not_hang(start, "meets no fault");
+		run_trial(trial, MAX_SPELL_MS / 10);
+	} while (injects && faults == before);
 }
 
 static void report_progress(uint64_t seconds)
@@ -294,7 +300,7 @@ int main(int argc, char **argv)
 	await_progress();
 
 	for (size_t i = 0; i < ARRAY_SIZE(trials); i++)
-		run_trial(&trials[i], MAX_SPELL_MS / 10);
+		first_turns(&trials[i]);
 	while (seconds < limit || !all_tried()) {
 		struct trial *trial = &trials[random() % ARRAY_SIZE(trials)];
 

@@ -26,8 +26,8 @@ vm --seeds 2 --no-guest-control -- true
 check "refuses a sweep that could not set the seed" ended 125 --guest-control
 
 # Any one of the first three runs is far shorter than the time-out; all are longer.
-vm_aside slow --seeds 5 --timeout 8 -- sh -c '
-	[ "$(ronic-ctl get seed)" = 4 ] && sleep 1000; sleep 3'
+vm_aside slow --seeds 5 --timeout 14 -- sh -c '
+	[ "$(ronic-ctl get seed)" = 4 ] && sleep 1000; sleep 5'
 
 vm --seeds 3 --seed 0x10 --nics 2 -- bash -c '
 	echo $(ronic-ctl get seed) "[$(cat)]" $(pgrep -c sleep) $(ls /tmp/seen 2>/dev/null)

@@ -23,8 +23,10 @@ configure()
 	sed "$1" "$NEEDS" >'my linux/.config'
 }
 
-vm --kernel ' 6.12 ' --print-qemu
+RONIC_VM_OPTIONS='' vm --print-qemu
 check "6.12 is the default" grep -q kernels/6.12/image out
+vm --kernel ' 6.12 ' --print-qemu
+check "and can be named" grep -q kernels/6.12/image out
 
 refused "what does not exist" "'my linux' is not 6.12, 7.3, debug or"
 mkdir 'my linux'

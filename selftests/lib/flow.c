@@ -70,7 +70,7 @@ static void advance(struct op *op)
 		return;
 	}
 
-	op->opcode = opcodes[nrand48(op->random) % (sizeof(opcodes) / sizeof(*opcodes))];
+	op->opcode = opcodes[nrand48(op->random) % ARRAY_SIZE(opcodes)];
 	op->offset = nrand48(op->random) % (TEXT - SLOT);
 	op->len = nrand48(op->random) % 8 ? 600 : SLOT;
 	op->len = 1 + nrand48(op->random) % op->len;

@@ -20,6 +20,12 @@
 #ifndef __printf
 #define __printf(a, b)	__attribute__((__format__(printf, a, b)))
 #endif
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#endif
+
+#define NSEC_PER_MSEC	1000000ULL
+#define NSEC_PER_SEC	1000000000ULL
 
 /* util.c: failing, waiting, files and commands */
 
@@ -100,6 +106,10 @@ void __printf(3, 4) setting_set(const struct nic *nic, const char *name,
 				const char *format, ...);
 /* Undoes every setting_set(). Call it in the fixture's teardown. */
 void settings_restore(void);
+/* Like setting_set(), but for good. Returns 0 or an error number. */
+int setting_write(const struct nic *nic, const char *name, const char *value);
+/* Sets, for good, a fault that may kill a busy NIC before it has answered. */
+void set_deadly_fault(const struct nic *nic, const char *fault);
 
 /* events.c: asynchronous events and completion events */
 

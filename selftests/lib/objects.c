@@ -116,7 +116,7 @@ char *holdings(const char *name)
 	};
 	char *script = format("echo %zu pinned", pinned_bytes());
 
-	for (size_t i = 0; i < sizeof(commands) / sizeof(*commands); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		script = format("%s && %s", script, commands[i]);
 	/* Reading one counter makes all of them fresh. */
 	counter(&(struct nic){ name }, "active_pds");

@@ -55,6 +55,17 @@ void pcie_change(const struct nic *nic, int reg, uint16_t bits, bool set)
 	close(fd);
 }
 
+void pci_command_change(const char *function, uint8_t bit, bool set)
+{
+	int fd = open(format("%s/config", function), O_RDWR | O_CLOEXEC);
+	uint8_t command;
+
+	must(pread(fd, &command, 1, PCI_COMMAND) == 1);
+	command = set ? command | bit : command & ~bit;
+	must(pwrite(fd, &command, 1, PCI_COMMAND) == 1);
+	close(fd);
+}
+
 char *root_port_id(const struct nic *nic)
 {
 	char *link = format("/sys/class/infiniband/%s/device", nic->name);

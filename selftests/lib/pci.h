@@ -18,6 +18,9 @@ void pcie_change(const struct nic *nic, int reg, uint16_t bits, bool set);
 #define set_ido(nic, on) \
 	pcie_change(nic, PCI_EXP_DEVCTL2, PCI_EXP_DEVCTL2_IDO_REQ_EN, on)
 
+/* A bit of the Command register. @function is a directory in sysfs. */
+void pci_command_change(const char *function, uint8_t bit, bool set);
+
 /* As "VVVV:DDDD". */
 char *root_port_id(const struct nic *nic);
 

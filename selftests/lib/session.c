@@ -95,7 +95,7 @@ static void session_create(struct session *s)
 	*s = (struct session){
 		.world = world,
 		.lossy = world->lossy,
-		.type = types[pick(sizeof(types) / sizeof(*types))],
+		.type = types[pick(ARRAY_SIZE(types))],
 		.mtu = IBV_MTU_256 + pick(IBV_MTU_4096),
 		.relaxed = pick(2),
 		.num_lanes = 1 + pick(MAX_LANES),

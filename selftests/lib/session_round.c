@@ -7,7 +7,6 @@
 
 #include "session.h"
 
-#define NSEC_PER_MSEC	1000000
 #define PATIENCE_MS	(PATIENCE_S * 1000)
 /* For the rest of the messages, if they may have been dropped. */
 #define LINGER_MS	10
@@ -22,7 +21,7 @@ static enum ibv_wr_opcode pick_opcode(enum ibv_qp_type type)
 	};
 
 	if (type == IBV_QPT_RC)
-		return opcodes[pick(sizeof(opcodes) / sizeof(*opcodes))];
+		return opcodes[pick(ARRAY_SIZE(opcodes))];
 	return opcodes[type == IBV_QPT_UC ? pick(2) : 0];
 }
 

@@ -91,3 +91,18 @@ void settings_restore(void)
 		must_0(write_file(change->path, change->value));
 	}
 }
+
+int setting_write(const struct nic *nic, const char *name, const char *value)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), SETTING, nic->name, name);
+	return write_file(path, value);
+}
+
+void set_deadly_fault(const struct nic *nic, const char *fault)
+{
+	errno = setting_write(nic, "fault", fault);
+	if (errno && errno != EIO)
+		fail("setting fault to %s: %m", fault);
+}

@@ -241,7 +241,7 @@ static struct process {
 	{ "a sender of UDP", send_datagrams },
 };
 
-static struct process * const last = &processes[sizeof(processes) / sizeof(*processes) - 1];
+static struct process * const last = &processes[ARRAY_SIZE(processes) - 1];
 
 void traffic_start(const char *nic, const char *peer)
 {

@@ -12,7 +12,6 @@
 
 #include "lib.h"
 
-#define NSEC_PER_SEC	1000000000ULL
 #define PATIENCE_US	(PATIENCE_S * 1000000ULL)
 #define SPINS		5000
 #define MIN_SLEEP_US	50
