@@ -23,6 +23,16 @@
 #include "exec/address-spaces.h"
 #endif
 
+#if RONIC_QEMU_SINCE(11, 1)
+#include "accel/tcg/cpu-loop.h"
+#else
+#include "exec/cpu-common.h"
+#endif
+
+#if !RONIC_QEMU_SINCE(10, 2)
+#define queue_tb_flush tb_flush
+#endif
+
 /* The second argument of class_init. */
 #if RONIC_QEMU_SINCE(10, 1)
 typedef const void RonicClassData;

@@ -40,7 +40,8 @@ ninja_inputs()
 
 ninja_inputs qemu-system-x86_64 >objects
 device=$(grep gen_pcie_root_port objects)
-ld -r -o "$out/stock.o" @objects
+# For qemu-device/qemu/tcg_int3.c.
+ld -r --wrap=helper_raise_interrupt -o "$out/stock.o" @objects
 ninja_inputs libqemuutil.a >objects
 ar rcs "$out/libqemuutil.a" @objects
 

@@ -60,9 +60,8 @@ char *kernel_command_line(bool emulated)
 	GString *line = g_string_new_take(g_strjoinv(" ", (char **)kernel_options));
 
 	/*
-	 * Under TCG, a CPU that translates code just as another patches it can keep
-	 * the breakpoint that Linux patches with, and oops. Nearly all patching
-	 * happens early in the boot, so init starts the other CPUs after that.
+	 * Linux patches much of its code early in the boot. Under TCG that is
+	 * cheaper with no other CPU running it, so init starts those afterwards.
 	 */
 	if (emulated)
 		g_string_append_printf(line,
