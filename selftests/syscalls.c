@@ -11,6 +11,12 @@
 #include "kselftest_harness.h"
 #include "lib/lib.h"
 
+/* The harness passes a test's signal on by dying of it too. */
+static void __attribute__((__constructor__)) dump_no_core(void)
+{
+	must_0(prctl(PR_SET_DUMPABLE, 0));
+}
+
 /* Any call but those of wait_until() and _exit() now raises SIGSYS. */
 static void forbid_system_calls(void)
 {
@@ -24,7 +30,6 @@ static void forbid_system_calls(void)
 	};
 	struct sock_fprog program = { ARRAY_SIZE(filter), filter };
 
-	must_0(prctl(PR_SET_DUMPABLE, 0));
 	must_0(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
 	must_0(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
 }
