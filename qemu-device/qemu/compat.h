@@ -29,6 +29,16 @@
 #include "exec/cpu-common.h"
 #endif
 
+#if RONIC_QEMU_SINCE(10, 1)
+#include "accel/tcg/cpu-ldst-common.h"
+#include "accel/tcg/cpu-mmu-index.h"
+#else
+#include "exec/memopidx.h"
+/* Its header is only for code that is compiled for one target. */
+uint8_t cpu_ldb_code_mmu(CPUArchState *env, vaddr addr, MemOpIdx oi,
+                         uintptr_t ra);
+#endif
+
 #if !RONIC_QEMU_SINCE(10, 2)
 #define queue_tb_flush tb_flush
 #endif

@@ -7,8 +7,9 @@
  * patches its code by way of an int3, and oopses if it meets that int3 after
  * the patch is done.  Any static key, tracepoint or module can cause this.
  *
- * The int3 is the only instruction that can stay behind, since the last store
- * of a patch is the one that replaces it.  So check each one against memory.
+ * Of such a patch only the int3 can stay behind, since the last store is the
+ * one that replaces it.  So check each int3 against memory.  The opposite case
+ * remains: a breakpoint that is set in running code can be missed.
  */
 #include "qemu/osdep.h"
 #include "exec/tb-flush.h"
@@ -19,19 +20,20 @@
 #define INT3_VECTOR 3
 #define INT3_OPCODE 0xcc
 
-static bool int3_is_gone(CPUState *cpu)
+/* Fetch it as the translator would, through any nested page tables too. */
+static uint8_t current_opcode(CPUState *cpu)
 {
-    uint8_t opcode;
+    MemOpIdx access = make_memop_idx(MO_UB, cpu_mmu_index(cpu, true));
 
-    return !cpu_memory_rw_debug(cpu, cpu->cc->get_pc(cpu), &opcode, 1, false) &&
-           opcode != INT3_OPCODE;
+    return cpu_ldb_code_mmu(cpu_env(cpu), cpu->cc->get_pc(cpu), access, 0);
 }
 
 void __wrap_helper_raise_interrupt(CPUArchState *env, int vector, int size)
 {
     CPUState *cpu = current_cpu;
 
-    if (vector == INT3_VECTOR && size == 1 && int3_is_gone(cpu)) {
+    if (vector == INT3_VECTOR && size == 1 &&
+        current_opcode(cpu) != INT3_OPCODE) {
         /* The CPU's state is that before the instruction: start it again. */
         queue_tb_flush(cpu);
         cpu_loop_exit(cpu);
