@@ -45,11 +45,13 @@ static void join_all_groups(const struct stock *stock)
 {
 	struct end *end = end_create(stock->nic, .type = IBV_QPT_UD);
 	union ibv_gid gid;
-	int count = 0;
+	int count = 0, error;
 
 	do {
 		gid = multicast_gid(count++);
-	} while (!ibv_attach_mcast(end->qp, &gid, 0));
+		error = ibv_attach_mcast(end->qp, &gid, 0);
+	} while (!error);
+	must(error == ENOMEM);
 }
 
 static void take_rest(const struct kind *kind, const struct stock *stock)

@@ -247,12 +247,15 @@ static void first_turns(struct trial *trial)
 {
 	bool injects = !trial->strike && strcmp(trial->name, "none");
 	unsigned long long before = faults;
+	unsigned int next_seed = random();
 	uint64_t start = now_ns();
 
 	do {
 		must_not_hang(start, "meets no fault");
 		run_trial(trial, MAX_SPELL_MS / 10);
 	} while (injects && faults == before);
+	/* How many turns it took must not change the later choices. */
+	srandom(next_seed);
 }
 
 static void report_progress(uint64_t seconds)

@@ -103,7 +103,7 @@ static bool run_round(struct litmus *litmus, const struct litmus_row *row)
 	if (row->told)
 		meet(litmus, false);
 	if (b && row->observe)
-		stale = row->observe(b, row);
+		stale |= row->observe(b, row);
 	stale = meet(litmus, stale);
 
 	/* Nothing of this round may land during the next. */

@@ -17,7 +17,7 @@ static struct buf atomic_word(const struct card *card)
 	return slice(card->region[true], COUNTER_OFFSET, sizeof(uint64_t));
 }
 
-static bool is_stale(const struct litmus_side *side, const struct litmus_row *row)
+static bool is_stale(struct litmus_side *side, const struct litmus_row *row)
 {
 	const uint64_t *word = (uint64_t *)data(&side->own, row).data;
 	uint64_t fresh = side->tag * 0x0101010101010101ULL;
@@ -217,11 +217,6 @@ static bool poll_flag_for_atomic(struct litmus_side *side,
 	return load(word) != ++side->atomics;
 }
 
-static bool look(struct litmus_side *side, const struct litmus_row *row)
-{
-	return is_stale(side, row);
-}
-
 #define RO_DATA		.relaxed_data = true
 #define RO_FLAG		.relaxed_flag = true
 #define ONE_POST	.one_post = true
@@ -266,7 +261,7 @@ const struct litmus_row litmus_relaxed[] = {
 };
 
 const struct litmus_row litmus_bypass[] = {
-	{ "strict data, told", write_and_complete, look, .told = true },
-	{ "RO data, told", write_and_complete, look, RO_DATA, .told = true },
+	{ "strict data, told", write_and_complete, is_stale, .told = true },
+	{ "RO data, told", write_and_complete, is_stale, RO_DATA, .told = true },
 	{}
 };

@@ -2,7 +2,6 @@
 /*
  * Changing the devices' settings, and putting them back.
  */
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,14 +9,14 @@
 
 #include "lib.h"
 
-#define SETTING		"/sys/kernel/debug/ronic/%s/settings/%s"
+#define PATH_SIZE	128
 #define MAX_CHANGES	128
 
 /* The settings to put back. All of a program's processes share it. */
 static struct journal {
 	unsigned int count;
 	struct change {
-		char path[128];
+		char path[PATH_SIZE];
 		char value[256];
 	} changes[MAX_CHANGES];
 } *journal;
@@ -36,12 +35,17 @@ static void __attribute__((__destructor__)) close_journal(void)
 	settings_restore();
 }
 
+static char *path_of(char path[PATH_SIZE], const struct nic *nic, const char *name)
+{
+	snprintf(path, PATH_SIZE, "/sys/kernel/debug/ronic/%s/settings/%s", nic->name, name);
+	return path;
+}
+
 char *setting_get(const struct nic *nic, const char *name)
 {
-	char path[PATH_MAX];
+	char path[PATH_SIZE];
 
-	snprintf(path, sizeof(path), SETTING, nic->name, name);
-	return read_file(path);
+	return read_file(path_of(path, nic, name));
 }
 
 static void remember(const char *path)
@@ -68,7 +72,7 @@ static void remember(const char *path)
 void setting_set(const struct nic *nic, const char *name, const char *format,
 		 ...)
 {
-	char path[sizeof(journal->changes->path)];
+	char path[PATH_SIZE];
 	char value[sizeof(journal->changes->value)];
 	va_list args;
 
@@ -76,8 +80,7 @@ void setting_set(const struct nic *nic, const char *name, const char *format,
 	vsnprintf(value, sizeof(value), format, args);
 	va_end(args);
 
-	snprintf(path, sizeof(path), SETTING, nic->name, name);
-	remember(path);
+	remember(path_of(path, nic, name));
 	errno = write_file(path, value);
 	if (errno)
 		fail("setting %s to %s: %m", name, value);
@@ -94,10 +97,9 @@ void settings_restore(void)
 
 int setting_write(const struct nic *nic, const char *name, const char *value)
 {
-	char path[PATH_MAX];
+	char path[PATH_SIZE];
 
-	snprintf(path, sizeof(path), SETTING, nic->name, name);
-	return write_file(path, value);
+	return write_file(path_of(path, nic, name), value);
 }
 
 void set_deadly_fault(const struct nic *nic, const char *fault)
