@@ -104,10 +104,11 @@ add_peers()
 	add_peer siw "$SIW_ADDRESS"
 }
 
-# or_dash COMMAND...: its figure, or "-" where a peer cannot do that.
+# or_dash COMMAND...: its figure, or "-" where a peer cannot do that. Then
+# perftest may crash, as it does for UD on siw.
 or_dash()
 {
-	"$@" 2>/dev/null || echo -
+	(ulimit -c 0 && "$@") 2>/dev/null || echo -
 }
 
 # lead higher|lower RONIC PEER...: how many times better than the best peer.
