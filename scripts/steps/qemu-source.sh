@@ -25,3 +25,20 @@ dpkg-source --no-check -x qemu_*.dsc ../qemu
 
 cd ..
 rm -rf apt ./*.tar.*
+
+# QEMU 10.0's TLB knows an MMIO region by its index in the memory map, and looks
+# that up in the map of the moment. If another CPU has just changed the map, the
+# access reaches the wrong device or aborts QEMU. Keep the pointer, as 11.1 does.
+cd qemu
+if grep -q 'iotlb_to_section(cpu, xlat' accel/tcg/cputlb.c; then
+	sed -i 's/^    hwaddr xlat_section;/& MemoryRegionSection *section;/' \
+		include/hw/core/cpu.h
+	sed -i -e 's/full->xlat_section = .*;/& full->section = section;/' \
+		-e '/^io_prepare(/s/hwaddr xlat/CPUTLBEntryFull *full/' \
+		-e '/= io_prepare(/s/full->xlat_section/full/' \
+		-e '/^io_prepare(/,/^}/ {
+			s/iotlb_to_section(.*)/full->section/
+			s/(xlat &/(full->xlat_section \&/
+		}' accel/tcg/cputlb.c
+	grep -q 'full->section = section' accel/tcg/cputlb.c
+fi

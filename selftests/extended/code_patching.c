@@ -5,7 +5,6 @@
  */
 #include <cpuid.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -29,15 +28,6 @@ static atomic_bool done;
 static void count_trap(int signal)
 {
 	traps++;
-}
-
-static void use_cpu(int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	must_0(sched_setaffinity(0, sizeof(set), &set));
 }
 
 static bool code_traps(void)

@@ -55,6 +55,8 @@ struct waiter {
 };
 
 uint64_t now_ns(void);
+/* Keeps the calling thread on that CPU. */
+void use_cpu(int cpu);
 /* Spins at first, then sleeps a little. False once patience has run out. */
 bool keep_waiting(struct waiter *waiter);
 /* The same without the spinning. */

@@ -3,6 +3,7 @@
  * Failing, waiting, files and commands.
  */
 #include <fcntl.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -144,4 +145,13 @@ int write_file(const char *path, const char *text)
 	error = write(fd, text, strlen(text)) < 0 ? errno : 0;
 	close(fd);
 	return error;
+}
+
+void use_cpu(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	must_0(sched_setaffinity(0, sizeof(set), &set));
 }
